@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { digest } from "./digest.js";
+import { Time } from "./time.js";
+
+/** A tool's result or a draft. Its content is always text, so that no outside data can upset a checkpoint. */
+export const Artifact = z.object({
+  id: z.string(),
+  version: z.int().positive(),
+  hash: z.string(),
+  kind: z.enum(["tool_result", "draft"]),
+  /** The tool's name, or the draft's. */
+  name: z.string(),
+  /** The tool call's arguments, as recorded. Empty for a draft. */
+  args: z.string(),
+  content: z.string(),
+  /** How many messages came before it, which places it in the history. */
+  position: z.int().nonnegative(),
+  /** The role or person that made it, or `null` if it arrived with the history. */
+  author: z.string().nullable(),
+  observedAt: Time,
+});
+export type Artifact = z.infer<typeof Artifact>;
+
+export const ArtifactRef = Artifact.pick({ id: true, version: true, hash: true, kind: true, name: true });
+export type ArtifactRef = z.infer<typeof ArtifactRef>;
+
+export function createArtifact(fields: Omit<Artifact, "hash">): Artifact {
+  return { ...fields, hash: digest(fields.content) };
+}
+
+export function refTo({ id, version, hash, kind, name }: Artifact): ArtifactRef {
+  return { id, version, hash, kind, name };
+}
+
+export function latestVersion(artifacts: readonly Artifact[], id: string): Artifact | undefined {
+  return artifacts.findLast((artifact) => artifact.id === id);
+}

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { Grant } from "./authority.js";
+import { Trigger } from "./envelope.js";
+
+/** A step that a role is to take. Each try at it is compiled afresh into an envelope. */
+export const Assignment = z.object({
+  role: z.string(),
+  goal: z.string(),
+  why: z.string(),
+  trigger: Trigger,
+  /** The person who sends it, or `null` for the controller. */
+  person: z.string().nullable(),
+  attempt: z.int(),
+  /** What the role said that it lacked on earlier tries. */
+  wanted: z.array(z.string()),
+  /** Whether the user has been asked for it already. */
+  askedUser: z.boolean(),
+  grant: Grant.nullable(),
+});
+export type Assignment = z.infer<typeof Assignment>;
+
+export function assign(fields: Pick<Assignment, "role" | "goal" | "why"> & Partial<Assignment>): Assignment {
+  return {
+    trigger: "first_try",
+    person: null,
+    attempt: 1,
+    wanted: [],
+    askedUser: false,
+    grant: null,
+    ...fields,
+  };
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { ArtifactRef } from "./artifact.js";
+import { Authority } from "./authority.js";
+import { Source, Standing } from "./fact.js";
+import { Json, JsonObject } from "./json.js";
+
+/** Every risk but `harmless` puts the effect before a person. */
+export const Risk = z.enum(["money", "outside_send", "promise", "record_write", "privilege", "harmless"]);
+export type Risk = z.infer<typeof Risk>;
+
+/** One argument of an effect, and the evidence that it came from. */
+export const TracedArgument = z.object({
+  name: z.string(),
+  value: Json,
+  /** `computed` means that no evidence holds the value: the role worked it out or wrote it. */
+  basis: z.enum([...Standing.options, "draft", "computed"]),
+  sources: z.array(Source),
+});
+export type TracedArgument = z.infer<typeof TracedArgument>;
+
+export const EffectStatus = z.enum([
+  "pending",
+  "approved",
+  "done",
+  "rejected",
+  "withdrawn",
+  "failed",
+  "in_doubt",
+]);
+export type EffectStatus = z.infer<typeof EffectStatus>;
+
+/** An effect that a role has proposed, and what has become of it. */
+export const Effect = z.object({
+  /** Unique across sessions. It is the key of the effect's claim, and its idempotency key. */
+  id: z.string(),
+  name: z.string(),
+  args: JsonObject,
+  status: EffectStatus,
+  /** What the effect returned, or why it did not run. */
+  outcome: z.string().nullable(),
+  turn: z.int(),
+  handoffId: z.string(),
+  role: z.string(),
+  approvedBy: z.string().nullable(),
+  /** An approval holds only while these do: the versions, the facts (by id) and the draft. */
+  restsOn: Authority.pick({ policyVersion: true, workflowVersion: true }).extend({
+    facts: z.array(z.string()),
+    draft: ArtifactRef.nullable(),
+  }),
+});
+export type Effect = z.infer<typeof Effect>;

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { Assignment } from "./assignment.js";
+import { DecisionType } from "./decision.js";
+import { Risk, TracedArgument } from "./effect.js";
+import { Envelope } from "./envelope.js";
+
+/** One question for a person, with what it takes to answer it. */
+export const Escalation = z.object({
+  /** Unique across sessions. Unlike the id of an interrupt, it lasts as long as the question is open. */
+  id: z.string(),
+  reason: z.enum(["approval", "in_doubt", "conflict", "stuck"]),
+  question: z.string(),
+  options: z.array(DecisionType),
+  recommendation: z.string(),
+  effect: z
+    .object({ id: z.string(), name: z.string(), risk: Risk, arguments: z.array(TracedArgument) })
+    .nullable(),
+  /** The step that led here, to which an answer returns. */
+  assignment: Assignment.nullable(),
+  /** The handoff to the person: the goal, current state, key evidence (`facts`), open risks and authority. */
+  envelope: Envelope,
+});
+export type Escalation = z.infer<typeof Escalation>;

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { INPUT_LIMITS } from "./limits.js";
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+export type Leaf = string | number | boolean;
+
+/** Data that comes back from a checkpoint exactly as it went in. */
+export const Json = z.unknown().superRefine((value, context) => {
+  const fault = findFault(value, 0);
+  if (fault) context.addIssue(fault);
+}) as z.ZodType<Json, unknown>;
+
+export const JsonObject = z.record(z.string(), Json);
+
+function findFault(value: unknown, depth: number): string | undefined {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : `${value} is not a JSON number`;
+  if (depth >= INPUT_LIMITS.nesting) return `nested deeper than the limit of ${INPUT_LIMITS.nesting} levels`;
+  if (!Array.isArray(value) && !isObject(value)) return "expected JSON: no Date, BigInt, class or undefined";
+  // The checkpointer would revive this shape as a class instance, and fail to load the session.
+  if (isObject(value) && typeof value.lc === "number" && typeof value.type === "string") {
+    return 'an object with the keys "lc" and "type" is reserved by LangChain: pass it as text';
+  }
+  for (const child of Object.values(value)) {
+    const fault = child === undefined ? undefined : findFault(child, depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  if (typeof value !== "object" || value === null) return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+/** The JSON that `text` holds, or `undefined` if it holds none that `Json` accepts. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return Json.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+export function leavesOf(value: Json | undefined): Leaf[] {
+  if (value === null || value === undefined) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [value];
+}
+
+/** A string as it is, and anything else as JSON. */
+export function textOf(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}

@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { ArtifactRef } from "./artifact.js";
+import { Decision } from "./decision.js";
+import { Effect } from "./effect.js";
+import { AckCheck, Envelope } from "./envelope.js";
+import { Escalation } from "./escalation.js";
+import { Fact } from "./fact.js";
+import { Json } from "./json.js";
+import { FailureType, ReturnPacket } from "./return-packet.js";
+import { Time } from "./time.js";
+import { Usage } from "./usage.js";
+
+/** Where a session stands between two events. */
+export const Phase = z.enum([
+  "new",
+  "reading",
+  "routing",
+  "working",
+  "reviewing",
+  "waiting",
+  "executing",
+  "done",
+  "failed",
+  "cancelled",
+]);
+export type Phase = z.infer<typeof Phase>;
+
+export const Remedy = z.enum(["retry", "supplement", "reroute", "ask_user", "wait", "escalate"]);
+export type Remedy = z.infer<typeof Remedy>;
+
+/** A call that a role made to a tool, or an artifact that it opened, and what reading the answer cost. */
+export const Read = z.object({
+  name: z.string(),
+  args: z.string(),
+  tokens: z.int(),
+  error: z.string().nullable(),
+});
+export type Read = z.infer<typeof Read>;
+
+const usage = z.array(Usage);
+const why = z.string();
+
+function entry<Type extends string, Payload extends z.ZodRawShape>(type: Type, payload: Payload) {
+  return z.object({
+    type: z.literal(type),
+    actor: z.string(),
+    handoffId: z.string().nullable(),
+    payload: z.object(payload),
+  });
+}
+
+/** Something that happened, as a node reports it, before it is chained. */
+export const Entry = z.discriminatedUnion("type", [
+  entry("turn.started", { turn: z.int(), workflow: z.string(), workflowVersion: z.int() }),
+  entry("intake.read", {
+    messages: z.int(),
+    artifacts: z.int(),
+    facts: z.array(Fact),
+    usage,
+    failure: z.string().nullable(),
+  }),
+  entry("route.chosen", { by: z.enum(["code", "model"]), roles: z.array(z.string()), why, usage }),
+  entry("route.failed", { why, usage }),
+  entry("handoff.sent", {
+    envelope: Envelope,
+    contextTokens: z.int(),
+    historyTokens: z.int(),
+    /** How many items stayed out of the packet, by reason. */
+    leftOut: z.record(z.string(), z.int()),
+  }),
+  entry("handoff.acked", { at: Time }),
+  entry("handoff.refused", { at: Time, check: AckCheck, missing: z.array(z.string()) }),
+  entry("handoff.returned", { packet: ReturnPacket, reads: z.array(Read), usage }),
+  entry("review.passed", { facts: z.array(Fact), artifacts: z.array(ArtifactRef), usage }),
+  entry("review.failed", { problems: z.array(z.string()), usage }),
+  entry("setback.routed", { role: z.string(), failure: FailureType, remedy: Remedy, why }),
+  entry("effect.proposed", { effect: Effect }),
+  entry("effect.settled", { effect: Effect }),
+  entry("escalation.raised", { escalation: Escalation }),
+  entry("escalation.withdrawn", { escalationId: z.string(), why }),
+  entry("decision.made", {
+    decision: Decision,
+    /** The command line and Studio take a name on trust. */
+    identity: z.enum(["asserted", "authenticated"]),
+    changes: z.array(z.object({ what: z.string(), from: Json, to: Json })),
+    resumesAt: z.string(),
+  }),
+  entry("turn.ended", { status: z.enum(["done", "waiting", "failed"]), reply: z.string(), why }),
+  entry("session.cancelled", {}),
+]);
+export type Entry = z.infer<typeof Entry>;
+
+const Link = z.object({
+  sessionId: z.string(),
+  /** From 1, with no gaps. */
+  sequence: z.int(),
+  at: Time,
+  stateBefore: Phase,
+  stateAfter: Phase,
+  /** The hash covers this and not the payload, so that a payload can be erased and the chain still checked. */
+  payloadDigest: z.string(),
+  previousHash: z.string().nullable(),
+  hash: z.string(),
+});
+
+export const LedgerEvent = z.intersection(Link, Entry);
+export type LedgerEvent = z.infer<typeof LedgerEvent>;
+
+/** The append-only table that events are copied to. */
+export interface LedgerStore {
+  /** Idempotent. Throws if a different event already stands at one of these places in the chain. */
+  append(events: readonly LedgerEvent[]): Promise<void>;
+  read(sessionId: string): Promise<LedgerEvent[]>;
+}

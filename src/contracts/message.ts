@@ -1,0 +1,33 @@
+import { z } from "zod";
+
+export const ToolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The arguments as they were recorded: usually JSON, but a log may hold anything. */
+  args: z.string(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+/** A message of the history, whichever format it came in. */
+export const Message = z.object({
+  role: z.enum(["system", "user", "assistant", "tool"]),
+  text: z.string(),
+  toolCalls: z.array(ToolCall).optional(),
+  /** On a tool's message: the call that it answers, and the tool's name if the log gives it. */
+  toolCallId: z.string().optional(),
+  toolName: z.string().optional(),
+});
+export type Message = z.infer<typeof Message>;
+
+/** History only grows, so a message is known by its place in it. */
+export function messageId(index: number): string {
+  return `m${index + 1}`;
+}
+
+/** A tool as a model is told of it: the inner part of an OpenAI function definition. */
+export const ToolSpec = z.object({
+  name: z.string().min(1),
+  description: z.string().default(""),
+  parameters: z.record(z.string(), z.unknown()).default({ type: "object", properties: {} }),
+});
+export type ToolSpec = z.infer<typeof ToolSpec>;

@@ -1,0 +1,19 @@
+import { z } from "zod";
+
+/** Times are ISO text in UTC, since a `Date` does not survive a checkpoint. They sort as strings. */
+export const Time = z.iso.datetime();
+export type Time = z.infer<typeof Time>;
+
+export type Clock = () => Date;
+
+const UNITS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export const Duration = z.templateLiteral([z.number().positive(), z.enum(["s", "m", "h", "d"])], {
+  error: 'expected a duration such as "30s", "5m", "1h" or "7d"',
+});
+export type Duration = z.infer<typeof Duration>;
+
+export function later(time: Time, duration: Duration): Time {
+  const unit = UNITS[duration.at(-1) as keyof typeof UNITS];
+  return new Date(Date.parse(time) + Number.parseFloat(duration) * unit).toISOString();
+}

@@ -1,0 +1,21 @@
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+
+/** How a model is asked for structured output. Servers differ in which they take. */
+export type OutputMethod = "functionCalling" | "jsonSchema" | "jsonMode" | "prompt";
+
+export interface ModelSettings {
+  /** Default: `functionCalling`, which every LangChain model with tools supports. */
+  outputMethod?: OutputMethod;
+  /** Tries for one answer, whatever went wrong with the one before. Default: 3. */
+  attempts?: number;
+  /** The first wait after a rate limit, a server error or a time-out. It doubles. Default: 1000. */
+  backoffMs?: number;
+}
+
+export interface Models extends ModelSettings {
+  /** Serves the roles, model checks, and the two below unless they are given. */
+  default?: BaseChatModel;
+  /** `null` reads the history by code alone. */
+  intake?: BaseChatModel | null;
+  controller?: BaseChatModel;
+}

@@ -1,0 +1,78 @@
+import { sameValue } from "../contracts/digest.js";
+import type { Fact, Standing } from "../contracts/fact.js";
+import type { Json } from "../contracts/json.js";
+import type { Time } from "../contracts/time.js";
+
+/** A fact that has its standing, but no place among the session's facts yet. */
+export type Observation = Omit<Fact, "id" | "supersedes"> & { corrects?: Json };
+
+export type FactStatus = "current" | "superseded" | "expired";
+
+export const STRENGTH: Record<Standing, number> = { confirmed: 2, stated: 1, hypothesis: 0 };
+
+/** Tells of any of `facts` whether it still holds. */
+export function statusAmong(facts: readonly Fact[], now: Time): (fact: Fact) => FactStatus {
+  const superseded = new Set(facts.flatMap((fact) => fact.supersedes));
+  return (fact) => {
+    if (superseded.has(fact.id) || fact.value === null) return "superseded";
+    return fact.expiresAt !== null && fact.expiresAt <= now ? "expired" : "current";
+  };
+}
+
+export function currentFacts(facts: readonly Fact[], now: Time): Fact[] {
+  const statusOf = statusAmong(facts, now);
+  return facts.filter((fact) => statusOf(fact) === "current");
+}
+
+/** Whether two facts speak of the same thing. */
+export function sameTopic(a: Pick<Fact, "key" | "subject">, b: Pick<Fact, "key" | "subject">): boolean {
+  return a.key === b.key && a.subject === b.subject;
+}
+
+/** The facts to append to `known`: the observations that add something, each naming what it supersedes. */
+export function admit(known: readonly Fact[], observations: readonly Observation[]): Fact[] {
+  const superseded = new Set(known.flatMap((fact) => fact.supersedes));
+  let live = known.filter((fact) => !superseded.has(fact.id));
+  const admitted: Fact[] = [];
+
+  for (const observation of observations) {
+    const repeated = live.filter((fact) => repeats(observation, fact));
+    const replaced = live.filter((fact) => !repeated.includes(fact) && replaces(observation, fact));
+    if (replaced.length === 0 && (repeated.length > 0 || observation.value === null)) continue;
+
+    const { corrects: _, ...fields } = observation;
+    const gone = [...replaced, ...repeated.filter((fact) => fact.standing === observation.standing)];
+    const id = `f${known.length + admitted.length + 1}`;
+    const fact = { id, ...fields, supersedes: gone.map((each) => each.id) };
+    live = [...live.filter((each) => !gone.includes(each)), fact];
+    admitted.push(fact);
+  }
+  return admitted;
+}
+
+/** It says what `fact` says, no more firmly and for no longer. */
+function repeats(observation: Observation, fact: Fact): boolean {
+  return (
+    sameTopic(observation, fact) &&
+    sameValue(observation.value, fact.value) &&
+    STRENGTH[observation.standing] <= STRENGTH[fact.standing] &&
+    (fact.expiresAt === null || (observation.expiresAt ?? observation.observedAt) <= fact.expiresAt)
+  );
+}
+
+/** A weaker standing never replaces a stronger one: the two stay side by side, as a disagreement. */
+function replaces(observation: Observation, fact: Fact): boolean {
+  if (observation.key !== fact.key || STRENGTH[observation.standing] < STRENGTH[fact.standing]) return false;
+  const sameSubject = observation.subject === fact.subject;
+  const corrected = observation.corrects != null && sameValue(observation.corrects, fact.value);
+  if (corrected) return sameSubject || observation.subject === null || fact.subject === null;
+  if (!sameSubject) return false;
+  // A person's ruling settles every side of a question. A tool only updates what was observed before.
+  if (observation.source.kind === "decision" || sameValue(observation.value, fact.value)) return true;
+  return observation.standing === "confirmed" && fact.standing === "confirmed";
+}
+
+/** Whether what `fact` said is still held, by it or by a later observation of the same value. */
+export function stillHolds(fact: Fact, current: readonly Fact[]): boolean {
+  return current.some((other) => sameTopic(fact, other) && sameValue(fact.value, other.value));
+}

@@ -1,0 +1,25 @@
+import { defineConfig } from "vitest/config";
+
+/** No test may reach a hosted model, a tracing service or a developer's own database. */
+const env = {
+  OPENAI_API_KEY: "",
+  OPENAI_BASE_URL: "",
+  DATABASE_URL: "",
+  LANGSMITH_TRACING: "false",
+  LANGCHAIN_TRACING_V2: "false",
+  LANGGRAPH_CLI_NO_ANALYTICS: "1",
+};
+
+const project = (name: string, include: string[], exclude: string[] = []) => ({
+  test: { name, include, exclude, env, unstubEnvs: true, testTimeout: 90_000, hookTimeout: 90_000 },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project("offline", ["test/**/*.test.ts"], ["**/*.postgres.test.ts", "**/*.studio.test.ts"]),
+      project("postgres", ["test/**/*.postgres.test.ts"]),
+      project("studio", ["test/**/*.studio.test.ts"]),
+    ],
+  },
+});
