@@ -13,8 +13,6 @@ export const Assignment = z.object({
   attempt: z.int(),
   /** What the role said that it lacked on earlier tries. */
   wanted: z.array(z.string()),
-  /** Whether the user has been asked for it already. */
-  askedUser: z.boolean(),
   grant: Grant.nullable(),
 });
 export type Assignment = z.infer<typeof Assignment>;
@@ -25,7 +23,6 @@ export function assign(fields: Pick<Assignment, "role" | "goal" | "why"> & Parti
     person: null,
     attempt: 1,
     wanted: [],
-    askedUser: false,
     grant: null,
     ...fields,
   };

@@ -34,10 +34,14 @@ export const Effect = z.object({
   /** Unique across sessions. It is the key of the effect's claim, and its idempotency key. */
   id: z.string(),
   name: z.string(),
+  /** An argument that holds a draft holds its id here. `restsOn` has the version. */
   args: JsonObject,
+  /** Digest of what the role asked for, before any edit, by which a repeat is known. */
+  proposalDigest: z.string(),
   status: EffectStatus,
   /** What the effect returned, or why it did not run. */
   outcome: z.string().nullable(),
+  /** The turn in which its status last changed. */
   turn: z.int(),
   handoffId: z.string(),
   role: z.string(),
@@ -49,3 +53,13 @@ export const Effect = z.object({
   }),
 });
 export type Effect = z.infer<typeof Effect>;
+
+/** Effects are logged at each change of status. This is the latest record of each, the most recent last. */
+export function latestEffects(log: readonly Effect[]): Effect[] {
+  const latest = new Map<string, Effect>();
+  for (const effect of log) {
+    latest.delete(effect.id);
+    latest.set(effect.id, effect);
+  }
+  return [...latest.values()];
+}

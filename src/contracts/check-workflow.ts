@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { Risk } from "./effect.js";
+import { describeIssues, InputError, messageOf } from "./errors.js";
+import { covers } from "./fact.js";
+import { Session } from "./session.js";
+import { Duration } from "./time.js";
+import type { EffectDefinition, FactDefinition, Role, Workflow } from "./workflow.js";
+
+/** Names end up in graphs, URLs and function calls, and this is what all of them take. */
+const NAME = /^[A-Za-z][\w-]{0,63}$/;
+const NAME_RULE = "must start with a letter, and hold at most 64 letters, digits, _ or -";
+
+const NODES = ["intake", "controller", "review", "human", "execute", "reply"];
+const RESERVED_FOR_ROLES = [...NODES, "staff", ...Object.keys(Session.shape)];
+const RESERVED_FOR_TOOLS = ["return_packet", "open_artifact"];
+
+const count = z.int().positive();
+const Numbers = z.object({
+  version: count,
+  limits: z.strictObject({
+    hops: count,
+    attempts: count,
+    tokens: count,
+    toolRounds: count,
+    ackWithin: Duration,
+    controllerBudget: count,
+  }),
+});
+
+/** Throws one `InputError` that lists every fault of a definition. */
+export function checkWorkflow(workflow: Workflow): void {
+  const at = (place: string, faults: Iterable<string>) => [...faults].map((fault) => `${place}: ${fault}`);
+  const faults = [
+    ...workflowFaults(workflow),
+    ...[...workflow.facts].flatMap(([key, fact]) => at(`fact ${key}`, factFaults(key, fact))),
+    ...[...workflow.roles].flatMap(([name, role]) => at(`role ${name}`, roleFaults(role, workflow))),
+    ...[...workflow.effects].flatMap(([name, effect]) =>
+      at(`effect ${name}`, effectFaults(effect, workflow)),
+    ),
+  ];
+  if (faults.length > 0) {
+    throw new InputError(`Workflow "${workflow.name}" is not valid:\n- ${faults.join("\n- ")}`);
+  }
+}
+
+function* workflowFaults(workflow: Workflow) {
+  if (!NAME.test(workflow.name)) yield `its name ${NAME_RULE}`;
+  if (workflow.roles.size === 0) yield "it needs at least one role";
+  const { error } = Numbers.safeParse(workflow);
+  if (error) yield describeIssues(error);
+  yield* schemaFaults("context", workflow.context);
+}
+
+function* factFaults(key: string, fact: FactDefinition) {
+  if (!/^\w+(\.\w+)*$/.test(key)) yield "a key is words joined by dots, such as order.status";
+  if (key.startsWith("context.")) yield "keys under context. come from the workflow's `context`";
+  if (!fact.from && (fact.path || fact.subject)) yield "`path` and `subject` need a tool in `from`";
+  if (fact.ttl && !Duration.safeParse(fact.ttl).success) yield 'ttl must be like "30s", "5m", "1h" or "7d"';
+  yield* schemaFaults("schema", fact.schema);
+}
+
+function* roleFaults(role: Role, workflow: Workflow) {
+  if (!NAME.test(role.name)) yield `its name ${NAME_RULE}`;
+  if (RESERVED_FOR_ROLES.includes(role.name)) yield "the graph uses this name itself, so choose another";
+  if (!role.purpose?.trim()) yield "it needs a purpose";
+  if (role.run && role.model) yield "give it `run` or `model`, not both";
+  if (!count.safeParse(role.budget).success) yield "its budget must be a whole number of tokens above 0";
+  if (!role.resumes.includes("restart")) yield '`resumes` must include "restart", which every first try uses';
+  if (role.returns) yield* schemaFaults("returns", role.returns);
+
+  const keys = [...workflow.facts.keys(), ...fieldsOf(workflow.context).map((field) => `context.${field}`)];
+  for (const need of [...role.needs.required, ...role.needs.optional.filter((each) => each !== "*")]) {
+    if (!keys.some((key) => covers(need, key))) yield `it needs "${need}", which is not among the facts`;
+  }
+  for (const other of role.needs.results) {
+    if (!workflow.roles.has(other)) yield `it needs the result of "${other}", which is not a role`;
+  }
+  for (const draft of role.drafts) {
+    // Tool results are known as t12 or h3.1, and a draft's name is its id.
+    if (!NAME.test(draft) || /^t\d+$/.test(draft)) yield `draft "${draft}" ${NAME_RULE}, and not be like t12`;
+  }
+  for (const tool of role.tools) {
+    if (!NAME.test(tool.name)) yield `the name of tool "${tool.name}" ${NAME_RULE}`;
+    if (RESERVED_FOR_TOOLS.includes(tool.name)) yield `the tool name ${tool.name} is reserved`;
+    if (workflow.tools.get(tool.name) !== tool) yield `two different tools are named ${tool.name}`;
+  }
+  for (const effect of role.proposes) {
+    if (workflow.effects.get(effect.name) !== effect) yield `two different effects are named ${effect.name}`;
+  }
+}
+
+function* effectFaults(effect: EffectDefinition, workflow: Workflow) {
+  if (!NAME.test(effect.name)) yield `its name ${NAME_RULE}`;
+  if (!Risk.safeParse(effect.risk).success) yield `its risk must be one of ${Risk.options.join(", ")}`;
+  if (workflow.tools.has(effect.name)) yield "a tool has the same name, and tools run unasked";
+  if (effect.draft && !fieldsOf(effect.schema).includes(effect.draft)) {
+    yield `its draft "${effect.draft}" must be a field of its schema, and that a z.object`;
+  }
+  if (effect.draft && ![...workflow.roles.values()].some((role) => role.drafts.length > 0)) {
+    yield "it takes a draft, but no role has `drafts`";
+  }
+  yield* schemaFaults("schema", effect.schema);
+}
+
+/** Values are stored and parsed again, so a schema must describe JSON and leave it as JSON. */
+function* schemaFaults(field: string, schema: z.ZodType) {
+  try {
+    z.toJSONSchema(schema);
+  } catch (error) {
+    yield `\`${field}\` must be a zod schema of plain JSON (${messageOf(error)})`;
+  }
+}
+
+function fieldsOf(schema: z.ZodType): string[] {
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { checkWorkflow } from "./check-workflow.js";
+import type { JsonObject } from "./json.js";
+import type { StandInRules } from "./stand-in.js";
+import type {
+  EffectDefinition,
+  FactDefinition,
+  Limits,
+  Role,
+  RoleDefinition,
+  Route,
+  RouteView,
+  Workflow,
+} from "./workflow.js";
+
+type Wildcards<Key extends string> = Key extends `${infer Head}.${infer Rest}`
+  ? `${Head}.*` | `${Head}.${Wildcards<Rest>}`
+  : never;
+
+/** A key of the vocabulary or of the caller's context, or a pattern that covers some. */
+type Need<Key extends string> = Key | Wildcards<Key> | "*";
+
+export interface WorkflowDefinition<Key extends string, Context, Results> {
+  name: string;
+  /** Raise it when roles, facts or effects change. Approvals under an older version no longer hold. */
+  version?: number;
+  /** What the caller vouches for. Each field is a confirmed fact, `context.<field>`. */
+  context?: z.ZodType<Context>;
+  policy?: { version: string; rules: readonly string[] };
+  facts?: Record<Key, FactDefinition>;
+  roles: {
+    [Name in keyof Results]: RoleDefinition<
+      Results[Name],
+      NoInfer<Need<Key | `context.${keyof Context & string}`>>,
+      NoInfer<keyof Results & string>
+    >;
+  };
+  /** Chooses what comes next where code can tell. Where it returns nothing, a model chooses. */
+  route?(view: RouteView<NoInfer<Results>>): Route<NoInfer<keyof Results & string>> | undefined;
+  /** Given the results of parallel branches, returns how they disagree, or nothing. */
+  conflict?(results: Partial<NoInfer<Results>>): string | undefined;
+  limits?: Partial<Limits>;
+  /** Answers in place of a language model when none is set. */
+  standIn?: StandInRules;
+}
+
+const DEFAULT_LIMITS: Limits = {
+  hops: 20,
+  attempts: 3,
+  tokens: 200_000,
+  toolRounds: 8,
+  ackWithin: "5m",
+  controllerBudget: 1200,
+};
+
+/** Fills in the defaults, and throws an `InputError` for whatever the types could not catch. */
+export function defineWorkflow<Results, Key extends string = never, Context = object>(
+  typed: WorkflowDefinition<Key, Context, Results>,
+): Workflow {
+  // The type parameters have done their work at the call. From here on, values are checked by their schemas.
+  const definition = typed as unknown as WorkflowDefinition<string, JsonObject, JsonObject>;
+  const names = Object.keys(definition.roles);
+  const roles = Object.entries(definition.roles).map(([name, role]) =>
+    withDefaults(name, role as RoleDefinition, names),
+  );
+  const workflow: Workflow = {
+    ...definition,
+    version: definition.version ?? 1,
+    context: definition.context ?? z.object({}),
+    policy: definition.policy ?? { version: "1", rules: [] },
+    facts: new Map(Object.entries(definition.facts ?? {})),
+    roles: byName(roles),
+    tools: byName(roles.flatMap((role) => role.tools)),
+    effects: byName(roles.flatMap((role) => role.proposes)),
+    limits: { ...DEFAULT_LIMITS, ...definition.limits },
+  };
+  checkWorkflow(workflow);
+  return workflow;
+}
+
+/** Types an effect's functions from its schema. */
+export function defineEffect<Args extends object>(
+  effect: EffectDefinition<Args> & { draft?: NoInfer<keyof Args> },
+): EffectDefinition {
+  return effect as unknown as EffectDefinition;
+}
+
+function withDefaults(name: string, role: RoleDefinition, names: readonly string[]): Role {
+  const {
+    required = [],
+    optional = ["*"],
+    results = names.filter((other) => other !== name),
+  } = role.needs ?? {};
+  return {
+    ...role,
+    name,
+    instructions: role.instructions ?? "",
+    needs: { required, optional, results },
+    tools: role.tools ?? [],
+    proposes: role.proposes ?? [],
+    drafts: role.drafts ?? [],
+    doneWhen: role.doneWhen ?? [],
+    checks: role.checks ?? [],
+    resumes: role.resumes ?? ["restart", "continue"],
+    budget: role.budget ?? 800,
+  };
+}
+
+function byName<T extends { name: string }>(items: readonly T[]): Map<string, T> {
+  return new Map(items.map((item) => [item.name, item]));
+}

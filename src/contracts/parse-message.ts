@@ -1,0 +1,115 @@
+import {
+  AIMessage,
+  type BaseMessage,
+  HumanMessage,
+  SystemMessage,
+  ToolMessage,
+} from "@langchain/core/messages";
+import { z } from "zod";
+import { InputError, parseInput } from "./errors.js";
+import { isObject, Json, parseJson, textOf } from "./json.js";
+import { INPUT_LIMITS } from "./limits.js";
+import type { Message } from "./message.js";
+
+const ROLES = new Map<string, Message["role"]>([
+  ["system", "system"],
+  ["developer", "system"],
+  ["user", "user"],
+  ["human", "user"],
+  ["assistant", "assistant"],
+  ["ai", "assistant"],
+  ["tool", "tool"],
+  ["function", "tool"],
+]);
+
+const Block = z.union([z.string(), z.looseObject({ type: z.string().optional() })]);
+
+const Arguments = z.union([z.string(), z.record(z.string(), z.unknown())]).nullish();
+const Call = z.object({ id: z.string().nullish(), name: z.string(), args: Arguments, arguments: Arguments });
+/** OpenAI nests a call's name and arguments under `function`, and LangChain does not. */
+const AnyCall = z.preprocess(
+  (call) => (isObject(call) && isObject(call.function) ? { id: call.id, ...call.function } : call),
+  Call,
+);
+
+const Fields = z.object({
+  role: z.string().optional(),
+  type: z.string().optional(),
+  content: z.union([z.string(), z.array(Block)], "expected text, a list of blocks or null").nullish(),
+  refusal: z.string().nullish(),
+  name: z.string().nullish(),
+  tool_call_id: z.string().nullish(),
+  tool_calls: z.array(AnyCall).nullish(),
+  invalid_tool_calls: z.array(AnyCall).nullish(),
+  function_call: Call.nullish(),
+});
+
+/** LangChain writes a message in two ways: by `JSON.stringify`, and by `toDict`. */
+function unwrap(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  if (isObject(value.kwargs) && Array.isArray(value.id)) {
+    return { ...value.kwargs, type: String(value.id.at(-1)).replace(/Message(Chunk)?$/, "") };
+  }
+  return isObject(value.data) ? { ...value.data, type: value.type } : value;
+}
+
+/** Reads one of OpenAI's or LangChain's messages. `place` names it in an error. */
+export function parseMessage(value: unknown, place: string): Message {
+  const fields = parseInput(Fields, unwrap(value), place);
+  const given = fields.role ?? fields.type;
+  const role = ROLES.get(given?.toLowerCase() ?? "");
+  if (!role) {
+    const fault = given === undefined ? "has no role" : `has the unknown role "${given.slice(0, 40)}"`;
+    throw new InputError(`${place} ${fault}. Use system, user, assistant or tool.`);
+  }
+
+  const calls = [fields.tool_calls, fields.invalid_tool_calls, fields.function_call].flatMap(
+    (each) => each ?? [],
+  );
+  const toolCalls = calls.map(({ id, name, args, arguments: other }) => ({
+    id: id ?? "",
+    name,
+    args: textOf(parseInput(Json, args ?? other ?? {}, `${place}, arguments of ${name}`)),
+  }));
+  const content = fields.content ?? fields.refusal ?? "";
+  const text = typeof content === "string" ? content : content.flatMap(textOfBlock).join("\n");
+
+  const length = toolCalls.reduce((sum, call) => sum + call.args.length, text.length);
+  if (length > INPUT_LIMITS.charactersInMessage) {
+    throw new InputError(
+      `${place} has ${length} characters. The limit is ${INPUT_LIMITS.charactersInMessage}.`,
+    );
+  }
+  return {
+    role,
+    text,
+    ...(toolCalls.length > 0 && { toolCalls }),
+    ...(role === "tool" && fields.tool_call_id && { toolCallId: fields.tool_call_id }),
+    ...(role === "tool" && fields.name && { toolName: fields.name }),
+  };
+}
+
+/** Blocks that repeat `tool_calls`, or hold a model's private reasoning. */
+const SILENT_BLOCKS = ["tool_call", "tool_use", "reasoning", "thinking", "redacted_thinking"];
+
+/** A picture or a file leaves a mark, so that a receiver knows that something was there. */
+function textOfBlock(block: z.infer<typeof Block>): string[] {
+  if (typeof block === "string") return [block];
+  const text = block.text ?? block.refusal ?? block.content;
+  if (typeof text === "string") return [text];
+  return SILENT_BLOCKS.includes(block.type ?? "") ? [] : [`[${block.type ?? "attachment"}]`];
+}
+
+export function toLangChain({ role, text, toolCalls = [], toolCallId = "", toolName }: Message): BaseMessage {
+  if (role === "system") return new SystemMessage(text);
+  if (role === "user") return new HumanMessage(text);
+  if (role === "tool") return new ToolMessage({ content: text, tool_call_id: toolCallId, name: toolName });
+  const calls = toolCalls.map((call) => ({ ...call, parsed: parseJson(call.args) }));
+  return new AIMessage({
+    content: text,
+    tool_calls: calls.flatMap(({ id, name, parsed }) =>
+      isObject(parsed) ? [{ id, name, args: parsed }] : [],
+    ),
+    invalid_tool_calls: calls.flatMap(({ parsed, ...call }) => (isObject(parsed) ? [] : [call])),
+  });
+}

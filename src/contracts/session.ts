@@ -1,0 +1,178 @@
+import { z } from "zod";
+import { Artifact } from "./artifact.js";
+import { Assignment } from "./assignment.js";
+import { Effect } from "./effect.js";
+import { Ack, Envelope } from "./envelope.js";
+import { Escalation } from "./escalation.js";
+import { Fact } from "./fact.js";
+import { Json, JsonObject } from "./json.js";
+import { LedgerEvent, Phase, Read } from "./ledger-event.js";
+import { Message } from "./message.js";
+import { FailureType, ReturnPacket } from "./return-packet.js";
+import { Time } from "./time.js";
+import { Usage } from "./usage.js";
+
+export const SESSION_FORMAT = 1;
+
+/** What is kept of a return once review has passed it. */
+export const Report = z.object({
+  handoffId: z.string(),
+  turn: z.int(),
+  role: z.string(),
+  goal: z.string(),
+  /** The role gave the step back as not its own. */
+  declined: z.boolean(),
+  summary: z.string(),
+  result: Json,
+  risks: z.array(z.string()),
+  next: z.string().nullable(),
+  /** Digest of all that the step brought. The same one twice in a turn is no progress. */
+  fingerprint: z.string(),
+});
+export type Report = z.infer<typeof Report>;
+
+export const Handoff = z.object({ assignment: Assignment, envelope: Envelope });
+export type Handoff = z.infer<typeof Handoff>;
+
+/** The payload of a `Send`: all that a role's node receives. */
+export interface Dispatch {
+  envelope: Envelope;
+  /** The content behind the envelope's references. A model sees it only by opening it. */
+  artifacts: Artifact[];
+  /** The caller's trusted context, for tools. */
+  context: JsonObject;
+}
+
+/** What a role's node hands to review. */
+export const Delivery = z.object({
+  handoffId: z.string(),
+  ack: Ack,
+  ackedAt: Time,
+  /** `null` if the ack was a refusal. */
+  packet: ReturnPacket.nullable(),
+  toolResults: z.array(Artifact.pick({ name: true, args: true, content: true, observedAt: true })),
+  reads: z.array(Read),
+  usage: z.array(Usage),
+});
+export type Delivery = z.infer<typeof Delivery>;
+
+/** A handoff that did not finish its step, as review tells the controller of it. */
+export const Setback = z.object({
+  handoffId: z.string(),
+  failure: FailureType,
+  detail: z.string(),
+  missing: z.array(z.string()),
+  /** What the role would ask the user. */
+  question: z.string().nullable(),
+  next: z.string().nullable(),
+});
+export type Setback = z.infer<typeof Setback>;
+
+/** A question put to the user for a step, and how many turns in a row have ended on it. */
+const Asked = z.object({ assignment: Assignment, missing: z.array(z.string()), times: z.int() });
+
+/** The work between one message of the user's and the reply to it. */
+export const Turn = z.object({
+  number: z.int(),
+  /** The latest thing to have happened. */
+  after: z.enum(["message", "return", "effect", "decision"]),
+  spent: z.object({ hops: z.int(), tokens: z.int(), repeats: z.int() }),
+  /** To be sent now. */
+  queue: z.array(Assignment),
+  /** To be sent once the queue is done and no person is awaited. */
+  parked: z.array(Assignment),
+  setbacks: z.array(Setback),
+  /** Roles' words for the user, held until the turn ends. */
+  replies: z.array(z.object({ handoffId: z.string(), text: z.string() })),
+  asked: z.array(Asked),
+  askedBefore: z.array(Asked),
+  /** Escalations that were pending when the user wrote. They do not hold up the answer. */
+  overlooks: z.array(z.string()),
+  ending: z
+    .object({ status: z.enum(["done", "failed"]), reply: z.string().nullable(), why: z.string() })
+    .nullable(),
+  /** What the user was told. */
+  reply: z.string().nullable(),
+});
+export type Turn = z.infer<typeof Turn>;
+
+export function newTurn(number: number): Turn {
+  return {
+    number,
+    after: "message",
+    spent: { hops: 0, tokens: 0, repeats: 0 },
+    queue: [],
+    parked: [],
+    setbacks: [],
+    replies: [],
+    asked: [],
+    askedBefore: [],
+    overlooks: [],
+    ending: null,
+    reply: null,
+  };
+}
+
+/** What outlasts a turn, besides the logs. */
+export const Progress = z.object({
+  format: z.int(),
+  handoffs: z.int(),
+  /** How many messages intake has read, by code and by model. */
+  readByCode: z.int(),
+  readByModel: z.int(),
+  historyTokens: z.int(),
+  /** What people have laid down, and the last few things that they said. */
+  constraints: z.array(z.string()),
+  remarks: z.array(z.string()),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export function newProgress(): Progress {
+  return {
+    format: SESSION_FORMAT,
+    handoffs: 0,
+    readByCode: 0,
+    readByModel: 0,
+    historyTokens: 0,
+    constraints: [],
+    remarks: [],
+  };
+}
+
+/** The end of the chain. Its length and hash are what a shortened copy fails to match. */
+export const LedgerHead = z.object({
+  length: z.int(),
+  hash: z.string().nullable(),
+  phase: Phase,
+  /** The events of the latest step: checkpointed with it, and copied to the table by the next. */
+  tail: z.array(LedgerEvent),
+});
+export type LedgerHead = z.infer<typeof LedgerHead>;
+
+export const Session = z.object({
+  context: JsonObject,
+  messages: z.array(Message),
+  facts: z.array(Fact),
+  artifacts: z.array(Artifact),
+  reports: z.array(Report),
+  effects: z.array(Effect),
+  progress: Progress,
+  turn: Turn,
+  /** The handoffs of the latest fan-out, until the controller has dealt with their returns. */
+  open: z.array(Handoff),
+  deliveries: z.array(Delivery),
+  pending: z.array(Escalation),
+  /** The results of the turn that ended last, by role. */
+  result: JsonObject,
+  ledger: LedgerHead,
+});
+export type Session = z.infer<typeof Session>;
+
+/** The latest result of each role among `reports`. */
+export function resultsOf(reports: readonly Report[]): JsonObject {
+  return Object.fromEntries(reports.filter((each) => !each.declined).map((each) => [each.role, each.result]));
+}
+
+export function reportsOfTurn({ reports, turn }: Session): Report[] {
+  return reports.filter((report) => report.turn === turn.number);
+}

@@ -1,0 +1,164 @@
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import type { RunnableInterface } from "@langchain/core/runnables";
+import type { StructuredToolInterface } from "@langchain/core/tools";
+import type { z } from "zod";
+import type { Effect, Risk } from "./effect.js";
+import type { Envelope, ResumePolicy } from "./envelope.js";
+import type { Fact } from "./fact.js";
+import type { JsonObject } from "./json.js";
+import type { ReturnPacket, RoleReturn } from "./return-packet.js";
+import type { Turn } from "./session.js";
+import type { StandInRules } from "./stand-in.js";
+import type { Duration } from "./time.js";
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface FactDefinition {
+  schema: z.ZodType;
+  /** What the fact means, for a model that is to find it. */
+  about?: string;
+  /** What to ask the user when a role requires the fact and nobody has given it. */
+  ask?: string;
+  /** The tool whose every result confirms this fact. */
+  from?: StructuredToolInterface;
+  /** Where the value stands in that result, as `a.b.0`. Default: the last part of the key. */
+  path?: string;
+  /** The argument or result field of that tool which names what the fact is about. */
+  subject?: string;
+  ttl?: Duration;
+}
+
+export interface EffectCall {
+  /** The same on every try at one approved effect. Pass it to any provider that takes one. */
+  idempotencyKey: string;
+  /** The caller's trusted context. */
+  context: JsonObject;
+  sessionId: string;
+}
+
+export interface EffectDefinition<Args = JsonObject> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Args>;
+  risk: Risk;
+  /** Whether running it again with the same idempotency key is safe. Default: no. */
+  idempotent?: boolean;
+  /** The argument that is a draft. A role gives the draft's name, and `run` receives the approved text. */
+  draft?: string;
+  /** What the approver is asked. */
+  question?(args: Args): string;
+  /** Checked just before the effect runs. Returns why it must not, or nothing. */
+  precondition?(args: Args, call: EffectCall): Awaitable<string | undefined>;
+  run(args: Args, call: EffectCall): unknown;
+}
+
+/** What a role that is plain code can reach, within its handoff's authority. */
+export interface RoleKit {
+  /** The caller's trusted context. */
+  context: JsonObject;
+  /** Calls a tool. Its result becomes an artifact, and confirms the facts that are `from` it. */
+  call(tool: string, args: JsonObject): Promise<string>;
+  open(artifactId: string): string;
+  signal: AbortSignal | undefined;
+}
+
+/** Code that returns what is wrong with a return, or nothing. Or a criterion in words, for a model to judge. */
+export type Check<Result = unknown> =
+  | string
+  | {
+      check(
+        packet: Omit<ReturnPacket, "result"> & { result: Result },
+        envelope: Envelope,
+      ): Awaitable<string | undefined>;
+    }["check"];
+
+export interface RoleDefinition<
+  Result = unknown,
+  Need extends string = string,
+  Name extends string = string,
+> {
+  /** One sentence, by which the controller chooses the role. */
+  purpose: string;
+  instructions?: string;
+  model?: BaseChatModel;
+  /** Drives the role in place of a model. */
+  run?:
+    | ((envelope: Envelope, kit: RoleKit) => Awaitable<RoleReturn<NoInfer<Result>>>)
+    | RunnableInterface<Envelope, RoleReturn<NoInfer<Result>>>;
+  /** Default: every fact is optional, and every other role's latest result is carried. */
+  needs?: { required?: readonly Need[]; optional?: readonly Need[]; results?: readonly Name[] };
+  /** Tools that only read. */
+  tools?: readonly StructuredToolInterface[];
+  proposes?: readonly EffectDefinition[];
+  /** The drafts that it may write, by name. */
+  drafts?: readonly string[];
+  returns?: z.ZodType<Result>;
+  doneWhen?: readonly string[];
+  checks?: readonly Check<NoInfer<Result>>[];
+  /** The resume policies that it understands. Default: both. */
+  resumes?: readonly ResumePolicy[];
+  /** The ceiling on its packet, in tokens. Default: 800. */
+  budget?: number;
+}
+
+/** What a workflow's `route` decides on. */
+export interface RouteView<Results = JsonObject> {
+  after: Turn["after"];
+  /** The user's latest message. */
+  message: string;
+  /** This turn's results by role, and the effects that changed in it. */
+  results: Partial<Results>;
+  effects: readonly Effect[];
+  /** Whether a role has left words for the user. */
+  hasReply: boolean;
+  /** The role that the latest return suggested. */
+  suggested: string | null;
+  facts: readonly Fact[];
+  context: JsonObject;
+}
+
+/** The roles to hand off to, in parallel. With none, the turn ends, and `reply` follows the roles' own. */
+export interface Route<Name extends string = string> {
+  to: readonly (Name | { role: Name; goal: string })[];
+  why?: string;
+  reply?: string;
+}
+
+/** Each turn's budgets. Past any of them a person is asked. */
+export interface Limits {
+  hops: number;
+  /** Tries at one step. */
+  attempts: number;
+  /** Tokens in and out, of the controller, the roles and review. */
+  tokens: number;
+  /** Rounds of tool calls in one handoff. */
+  toolRounds: number;
+  ackWithin: Duration;
+  /** The ceiling on the controller's packet, in tokens. */
+  controllerBudget: number;
+}
+
+/** A role with its defaults filled in. */
+export interface Role extends Required<Omit<RoleDefinition, "model" | "run" | "returns" | "needs">> {
+  name: string;
+  model?: RoleDefinition["model"];
+  run?: RoleDefinition["run"];
+  returns?: z.ZodType;
+  needs: Required<NonNullable<RoleDefinition["needs"]>>;
+}
+
+/** A checked definition, as the graph reads it. */
+export interface Workflow {
+  name: string;
+  version: number;
+  context: z.ZodType;
+  policy: { version: string; rules: readonly string[] };
+  facts: ReadonlyMap<string, FactDefinition>;
+  roles: ReadonlyMap<string, Role>;
+  tools: ReadonlyMap<string, StructuredToolInterface>;
+  effects: ReadonlyMap<string, EffectDefinition>;
+  limits: Limits;
+  route?(view: RouteView): Route | undefined;
+  conflict?(results: JsonObject): string | undefined;
+  standIn?: StandInRules;
+}
