@@ -11,7 +11,16 @@ const env = {
 };
 
 const project = (name: string, include: string[], exclude: string[] = []) => ({
-  test: { name, include, exclude, env, unstubEnvs: true, testTimeout: 90_000, hookTimeout: 90_000 },
+  test: {
+    name,
+    include,
+    exclude,
+    env,
+    globalSetup: "test/fixtures/global-setup.ts",
+    unstubEnvs: true,
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+  },
 });
 
 export default defineConfig({

@@ -1,0 +1,42 @@
+import type { Locks } from "./locks.js";
+
+export interface Connection {
+  query<Row>(sql: string, values?: unknown[]): Promise<{ rows: Row[] }>;
+}
+
+/** The part of `pg.Pool` that Baton and `PostgresSaver` use. */
+export interface Pool extends Connection {
+  connect(): Promise<Connection & { release(): void }>;
+}
+
+/** An open database, embedded or on a server. */
+export interface Database {
+  /** Names it in messages. It never holds a password. */
+  place: string;
+  pool: Pool;
+  locks: Locks;
+  close(): Promise<void>;
+}
+
+export async function inTransaction(pool: Pool, work: (connection: Connection) => Promise<void>) {
+  const connection = await pool.connect();
+  try {
+    await connection.query("BEGIN");
+    await work(connection);
+    await connection.query("COMMIT");
+  } catch (error) {
+    // This fails only on a lost connection, which the server rolls back itself.
+    await connection.query("ROLLBACK").catch(() => {});
+    throw error;
+  } finally {
+    connection.release();
+  }
+}
+
+/**
+ * An id to look up. Postgres refuses a NUL and would read a lone surrogate as another character, so
+ * an id with either becomes NULL, which equals nothing.
+ */
+export function lookupKey(id: string): string | null {
+  return id.isWellFormed() && !id.includes("\0") ? id : null;
+}

@@ -1,0 +1,74 @@
+import type { LedgerEvent, LedgerStore } from "../../contracts/ledger-event.js";
+import { type Connection, inTransaction, lookupKey, type Pool } from "./database.js";
+import { trackEscalations } from "./escalation-table.js";
+
+export function ledgerTable(pool: Pool): LedgerStore {
+  return {
+    async append(events) {
+      if (events.length === 0) return;
+      await inTransaction(pool, async (connection) => {
+        const added = await insert(connection, events);
+        if (added < events.length) await refuseFork(connection, events);
+        for (const event of events) await trackEscalations(connection, event);
+      });
+    },
+
+    // Not parsed with zod: a default that it added or a key that it dropped would change a digest.
+    async read(sessionId) {
+      const { rows } = await pool.query<LedgerEvent>(
+        `SELECT session_id AS "sessionId", sequence, at, type, actor, handoff_id AS "handoffId",
+                state_before AS "stateBefore", state_after AS "stateAfter", payload,
+                payload_digest AS "payloadDigest", previous_hash AS "previousHash", hash
+         FROM baton.ledger WHERE session_id = $1 ORDER BY sequence`,
+        [lookupKey(sessionId)],
+      );
+      return rows;
+    },
+  };
+}
+
+/** Adds, in one statement, the events whose places are free, and counts them. */
+async function insert(connection: Connection, events: readonly LedgerEvent[]): Promise<number> {
+  const { rows } = await connection.query(
+    `INSERT INTO baton.ledger (session_id, sequence, at, type, actor, handoff_id, state_before, state_after,
+                               payload, payload_digest, previous_hash, hash)
+     SELECT * FROM unnest($1::text[], $2::integer[], $3::text[], $4::text[], $5::text[]::json[], $6::text[],
+                          $7::text[], $8::text[], $9::text[]::json[], $10::text[], $11::text[], $12::text[])
+     ON CONFLICT DO NOTHING RETURNING sequence`,
+    [
+      events.map((event) => event.sessionId),
+      events.map((event) => event.sequence),
+      events.map((event) => event.at),
+      events.map((event) => event.type),
+      events.map((event) => JSON.stringify(event.actor)),
+      events.map((event) => event.handoffId),
+      events.map((event) => event.stateBefore),
+      events.map((event) => event.stateAfter),
+      events.map((event) => JSON.stringify(event.payload)),
+      events.map((event) => event.payloadDigest),
+      events.map((event) => event.previousHash),
+      events.map((event) => event.hash),
+    ],
+  );
+  return rows.length;
+}
+
+async function refuseFork(connection: Connection, events: readonly LedgerEvent[]): Promise<void> {
+  const { rows } = await connection.query<{ session_id: string; sequence: number }>(
+    `SELECT session_id, sequence
+     FROM unnest($1::text[], $2::integer[], $3::text[]) AS offered (session_id, sequence, hash)
+     JOIN baton.ledger USING (session_id, sequence)
+     WHERE ledger.hash <> offered.hash ORDER BY sequence LIMIT 1`,
+    [
+      events.map((event) => event.sessionId),
+      events.map((event) => event.sequence),
+      events.map((event) => event.hash),
+    ],
+  );
+  const [fork] = rows;
+  if (!fork) return;
+  throw new Error(
+    `A different event ${fork.sequence} already stands in the ledger of session ${fork.session_id}, so ` +
+      "nothing was appended. Two runners have taken the session different ways: audit it before going on.",
+  );
+}

@@ -1,0 +1,65 @@
+import type { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
+import { InputError, messageOf, RefusedError } from "../../contracts/errors.js";
+import { type Database, inTransaction, type Pool } from "./database.js";
+import { withLock } from "./locks.js";
+import { MIGRATIONS } from "./migrations.js";
+
+const WAIT_MS = 60_000;
+
+/** `SQL_ASCII` converts nothing, so it keeps UTF-8 as it is. */
+const ENCODINGS = ["UTF8", "SQL_ASCII"];
+
+/** Postgres's codes for a missing privilege and for a database that is read-only. */
+const MAY_NOT_WRITE = ["42501", "25006"];
+
+/** Brings the checkpointer's tables and Baton's up to date, one process at a time. */
+export async function migrate(database: Database, checkpointer: PostgresSaver): Promise<void> {
+  const { place, pool, locks } = database;
+  const refusal = `Another process is still setting up ${place}. Try again when it has finished.`;
+  try {
+    await checkEncoding(database);
+    await withLock(locks, { name: "migrations", waitMs: WAIT_MS, refusal }, async () => {
+      const stored = await storedFormat(pool);
+      if (stored > MIGRATIONS.length) {
+        throw new RefusedError(
+          `A newer Baton wrote ${place}: it is in storage format ${stored}, and this one reads up to ` +
+            `format ${MIGRATIONS.length}. Upgrade Baton to open it.`,
+        );
+      }
+      await checkpointer.setup();
+      for (const [index, sql] of MIGRATIONS.entries()) {
+        if (index >= stored) await apply(pool, index + 1, sql);
+      }
+    });
+  } catch (error) {
+    if (!MAY_NOT_WRITE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    throw new InputError(
+      `Cannot set up ${place}: ${messageOf(error)}. Connect to a database that can be written, ` +
+        'as a user who has CREATE on it and owns the schema "baton" if there is one.',
+    );
+  }
+}
+
+async function checkEncoding({ place, pool }: Database): Promise<void> {
+  const { rows } = await pool.query<{ server_encoding: string }>("SHOW server_encoding");
+  const encoding = rows[0]?.server_encoding ?? "";
+  if (ENCODINGS.includes(encoding)) return;
+  throw new InputError(
+    `Cannot use ${place}: its encoding, ${encoding}, cannot hold every language. ` +
+      "Use a database created with ENCODING 'UTF8'.",
+  );
+}
+
+async function storedFormat(pool: Pool): Promise<number> {
+  const table = await pool.query("SELECT 1 WHERE to_regclass('baton.migrations') IS NOT NULL");
+  if (table.rows.length === 0) return 0;
+  const { rows } = await pool.query<{ format: number }>("SELECT max(format) AS format FROM baton.migrations");
+  return rows[0]?.format ?? 0;
+}
+
+function apply(pool: Pool, format: number, sql: string): Promise<void> {
+  return inTransaction(pool, async (connection) => {
+    await connection.query(sql);
+    await connection.query("INSERT INTO baton.migrations (format) VALUES ($1)", [format]);
+  });
+}
