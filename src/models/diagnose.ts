@@ -1,0 +1,118 @@
+import { getRetryable } from "@langchain/core/errors";
+import { parseRetryAfterMs } from "@langchain/core/utils/async_caller";
+import { messageOf } from "../contracts/errors.js";
+
+export type ModelFailure = "model_failure" | "model_refusal" | "model_setup";
+
+export interface Diagnosis {
+  failure: ModelFailure;
+  detail: string;
+  /** The error's own words, less any key. */
+  raw: string;
+  /** The server answered with an error status, so no tokens were spent. */
+  wasRejected: boolean;
+  /** The least wait before another try. Absent where another try would not help. */
+  retryAfterMs?: number;
+}
+
+/** The fields in which providers' clients say what happened. */
+interface ClientError {
+  status?: number;
+  statusCode?: number;
+  status_code?: number;
+  code?: string;
+  param?: string;
+  headers?: Headers;
+  cause?: ClientError;
+}
+
+const LONGEST_WAIT_MS = 60_000;
+
+const METHOD_ADVICE =
+  "Set BATON_OUTPUT_METHOD (`outputMethod` in code) to another of functionCalling, jsonSchema, jsonMode and prompt.";
+
+/** What to change when a server's complaint matches, the most particular first. */
+const ADVICE: [RegExp, string][] = [
+  [/reasoning.effort/i, "Set BATON_REASONING_EFFORT to a value that the model takes, or change BATON_MODEL."],
+  [
+    /context.(length|window|size)|too (long|large)/i,
+    "Lower the packet budget, or set BATON_MODEL to a larger one.",
+  ],
+  [/tool|function|response.format|schema|json.(object|mode)|grammar|strict/i, METHOD_ADVICE],
+  [/api.key/i, "Check OPENAI_API_KEY."],
+];
+
+/** Says whose fault a failed call was, whether to try again, and which setting to change. */
+export function diagnose(thrown: unknown, apiKey?: string): Diagnosis {
+  const error: ClientError = Object(thrown);
+  const status = error.status ?? error.statusCode ?? error.status_code ?? error.cause?.status;
+  const raw = redact(withCauses(thrown), apiKey);
+  const clues = `${error.code ?? ""} ${error.param ?? ""} ${raw}`;
+  const advice = ADVICE.find(([pattern]) => pattern.test(clues))?.[1];
+  const verdict = (failure: ModelFailure, what: string, next?: string, retryAfterMs?: number): Diagnosis => ({
+    failure,
+    detail: [`${what} (${raw.replace(/\s+/g, " ").slice(0, 300).toWellFormed()}).`, next]
+      .filter(Boolean)
+      .join(" "),
+    raw,
+    wasRejected: status !== undefined,
+    retryAfterMs,
+  });
+
+  if (/content.(filter|policy|management)|invalid_prompt/i.test(clues)) {
+    return verdict("model_refusal", "A content filter stopped the call");
+  }
+  if (status === 402 || /insufficient.quota|credit balance/i.test(clues)) {
+    return verdict("model_setup", "The account's quota is used up", "Add credit, or change OPENAI_API_KEY.");
+  }
+  if (status === undefined) {
+    if (getRetryable(thrown) === false) return verdict("model_failure", "The model failed");
+    if (/timed? ?out/i.test(clues)) {
+      return verdict(
+        "model_failure",
+        "The model took too long",
+        "Raise BATON_MODEL_TIMEOUT_MS if it is slow.",
+        0,
+      );
+    }
+    return verdict("model_failure", "No usable reply came", "Check the server, and OPENAI_BASE_URL.", 0);
+  }
+  // The last two are how a server that checks its model's output, and does not constrain it, reports a bad one.
+  if (
+    status >= 500 ||
+    [408, 409, 429].includes(status) ||
+    /tool_use_failed|json_validate_failed/.test(clues)
+  ) {
+    const wait = parseRetryAfterMs(error.headers?.get?.("retry-after")) ?? 0;
+    const what = status === 429 ? "The server is limiting calls" : "The server failed";
+    if (wait <= LONGEST_WAIT_MS)
+      return verdict("model_failure", what, status === 429 ? undefined : advice, wait);
+    return verdict("model_failure", what, `It asks for a wait of ${Math.ceil(wait / 1000)} s.`);
+  }
+  if (status === 401) return verdict("model_setup", "The server refused the key", "Check OPENAI_API_KEY.");
+  if (status === 403) {
+    return verdict(
+      "model_setup",
+      "The server refused access",
+      "Check that OPENAI_API_KEY may use BATON_MODEL.",
+    );
+  }
+  return verdict(
+    "model_setup",
+    "The server refused the request",
+    advice ?? "Check BATON_MODEL and OPENAI_BASE_URL.",
+  );
+}
+
+/** "Connection error" says little without the `ECONNREFUSED` beneath it. LangChain's help link says nothing. */
+function withCauses(error: unknown): string {
+  const chain = [error];
+  while (chain.length < 4 && Object(chain.at(-1)).cause) chain.push(Object(chain.at(-1)).cause);
+  const messages = chain.map((each) => messageOf(each).replace(/\s*Troubleshooting URL:.*/s, ""));
+  return [...new Set(messages.filter(Boolean))].join(": ");
+}
+
+/** Servers quote a refused key, whole or in part, and a failure is kept in the ledger for good. */
+function redact(text: string, apiKey?: string): string {
+  return (apiKey ? text.replaceAll(apiKey, "[key]") : text).replace(/\bsk-[\w*-]{4,}/g, "[key]");
+}
