@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { InputError, messageOf, RefusedError } from "../../contracts/errors.js";
@@ -32,6 +32,9 @@ async function startPglite(folder: string): Promise<PGlite> {
   if (!existsSync(files) || existsSync(marker)) {
     await writeFile(marker, "");
     await rm(files, { recursive: true, force: true });
+  } else {
+    // Without this file, PGlite would make a new database on top of the old one's files.
+    await stat(join(files, "PG_VERSION"));
   }
   const pglite = await PGlite.create(files);
   await rm(marker, { force: true });

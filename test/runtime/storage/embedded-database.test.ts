@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { chmod, readdir, readFile, writeFile } from "node:fs/promises";
+import { chmod, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { InputError, RefusedError } from "../../../src/contracts/errors.js";
@@ -117,6 +117,12 @@ describe("a data folder that cannot be used", () => {
     expect(await readFile(control, "utf8")).toBe("damaged");
     await writeFile(control, whole);
     expect(await (await openNow(dataDir)).escalations.open()).toEqual([]);
+  });
+
+  it("is named when its version file is missing, and is not started afresh", async () => {
+    const dataDir = await freshDataDir();
+    await rm(join(dataDir, "database", "pglite", "PG_VERSION"));
+    await expectInputError(dataDir, "PG_VERSION");
   });
 });
 
