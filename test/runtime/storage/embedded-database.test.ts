@@ -72,9 +72,9 @@ describe("after kill -9", () => {
     const dataDir = await emptyDir();
     const first = await otherProcess("hold", { dataDir });
     first.go();
-    // PGlite takes this file to mean that the database is whole, though it is among the first written.
-    const version = join(dataDir, "database", "pglite", "PG_VERSION");
-    await vi.waitUntil(() => existsSync(version), { interval: 2, timeout: 80_000 });
+    // This folder appears as PGlite begins to write the tables' files.
+    const tables = join(dataDir, "database", "pglite", "base");
+    await vi.waitUntil(() => existsSync(tables), { interval: 2, timeout: 80_000 });
     await first.kill();
     const storage = await openNow(dataDir);
     expect(await storage.sessions.create({ id: "first", workflow: "support" })).toBe(true);
