@@ -51,27 +51,24 @@ export async function ask<T>(
   given?: RunnableConfig,
 ): Promise<Answer<T>> {
   const config = ensureConfig(given);
+  const { schema } = question.output;
   const output = outputSpec(question.output);
   const tools = (question.tools ?? []).map(toolSpec);
   const messages = [...question.messages];
   let usage = noUsage(modelName(chat));
   let backoff = backoffMs;
-  const fail = (failure: ModelFailure, detail: string, raw: string) =>
+  const fail = (failure: ModelFailure, detail: string, raw = "") =>
     ({ kind: "failure", failure, detail, raw, usage }) as const;
 
   const names = [output, ...tools].map(({ declaredName }) => declaredName);
   const repeated = names.find((name, index) => names.indexOf(name) < index);
-  if (repeated) return fail("model_setup", `The name "${repeated}" is taken twice. Rename that tool.`, "");
+  if (repeated) return fail("model_setup", `The name "${repeated}" is taken twice. Rename that tool.`);
 
   for (let attempt = 1; ; attempt++) {
     config.signal?.throwIfAborted();
     const request = buildRequest(outputMethod, messages, output, tools);
     if (request.tools && !chat.bindTools) {
-      return fail(
-        "model_setup",
-        'This model takes no tools. Set `outputMethod` (BATON_OUTPUT_METHOD) to "prompt".',
-        "",
-      );
+      return fail("model_setup", 'This model takes no tools. Set `outputMethod` to "prompt".');
     }
 
     let reply: AIMessage;
@@ -90,17 +87,11 @@ export async function ask<T>(
     }
 
     usage = addCall(usage, request, reply);
-    const reading = await readReply(reply, {
-      schema: question.output.schema,
-      output,
-      tools,
-      turn: messages.length,
-    });
+    const reading = await readReply(reply, { schema, output, tools, turn: messages.length });
     if (reading.kind === "output" || reading.kind === "calls") return { ...reading, usage };
     const raw = rawText(reply);
     if (reading.kind === "refusal") return fail("model_refusal", `The model refused: ${reading.reason}`, raw);
-    if (attempt >= attempts)
-      return fail("model_failure", `The model's reply cannot be used: ${reading.problem}.`, raw);
+    if (attempt >= attempts) return fail("model_failure", `No usable reply: ${reading.problem}.`, raw);
     messages.push(...correction(reading.problem, raw, reading.message));
   }
 }

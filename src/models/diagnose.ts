@@ -59,6 +59,8 @@ export function diagnose(thrown: unknown, apiKey?: string): Diagnosis {
     retryAfterMs,
   });
 
+  if (status === undefined && getRetryable(thrown) === false)
+    return verdict("model_failure", "The model failed");
   if (/content.(filter|policy|management)|invalid_prompt/i.test(clues)) {
     return verdict("model_refusal", "A content filter stopped the call");
   }
@@ -66,7 +68,6 @@ export function diagnose(thrown: unknown, apiKey?: string): Diagnosis {
     return verdict("model_setup", "The account's quota is used up", "Add credit, or change OPENAI_API_KEY.");
   }
   if (status === undefined) {
-    if (getRetryable(thrown) === false) return verdict("model_failure", "The model failed");
     if (/timed? ?out/i.test(clues)) {
       return verdict(
         "model_failure",

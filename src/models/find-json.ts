@@ -1,23 +1,25 @@
 import { isObject, type JsonObject, parseJson } from "../contracts/json.js";
 
-/** Some servers leave out the opening tag, since their chat template has already written it. */
-const THOUGHT = /^.*?<\/(?:think|thinking|reasoning)>/is;
-const UNFINISHED_THOUGHT = /^\s*<(?:think|thinking|reasoning)>/i;
+/** Where an object or a thought opens, or a thought closes. */
+const LANDMARK = /\{\s*["}]|<(\/?)(?:think|thinking|reasoning)>/gi;
 
 /** The JSON objects in a model's text, in order, whatever thoughts, fences and prose surround them. */
 export function findJson(text: string): JsonObject[] {
-  const whole = parseJson(text);
-  if (isObject(whole)) return [whole];
-  const spoken = /^\s*(\{|```)/.test(text) ? text : text.replace(THOUGHT, "");
-  if (UNFINISHED_THOUGHT.test(spoken)) return [];
-
-  const found: JsonObject[] = [];
-  const opening = /\{\s*["}]/g;
-  for (let match = opening.exec(spoken); match; match = opening.exec(spoken)) {
-    // The search goes on after a broken object, never inside it: a part could pass for the whole.
-    opening.lastIndex = endOfObject(spoken, match.index);
-    const value = parseJson(spoken.slice(match.index, opening.lastIndex));
-    if (isObject(value)) found.push(value);
+  const landmarks = new RegExp(LANDMARK);
+  let found: JsonObject[] = [];
+  let isThinking = false;
+  for (let match = landmarks.exec(text); match; match = landmarks.exec(text)) {
+    const [, slash] = match;
+    if (slash !== undefined) {
+      // A thought may close without opening, where the server's chat template wrote the first tag.
+      if (slash && !isThinking) found = [];
+      isThinking = !slash;
+    } else if (!isThinking) {
+      // The search goes on after a broken object, never inside it: a part could pass for the whole.
+      landmarks.lastIndex = endOfObject(text, match.index);
+      const value = parseJson(text.slice(match.index, landmarks.lastIndex));
+      if (isObject(value)) found.push(value);
+    }
   }
   return found;
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../contracts/json.js";
-import type { Variant } from "./variants.js";
+import { allowsNull, type Variant } from "./variants.js";
 
 const FORMATS = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
@@ -37,6 +37,14 @@ export function inWords(variant: Variant, keywords: readonly string[]): string {
     .filter((keyword) => variant[keyword] !== undefined)
     .map((keyword) => `${keyword}: ${JSON.stringify(variant[keyword])}`)
     .join(", ");
+}
+
+export function defaultInWords(variants: Variant[]): string | undefined {
+  const preset = JSON.stringify(variants[0]?.default ?? null);
+  if (preset === "null") return undefined;
+  // Where null is a value of its own, it cannot also ask for the default.
+  if (allowsNull(variants)) return `Write ${preset} for the default.`;
+  return ["[]", "{}", '""'].includes(preset) ? undefined : `Default: ${preset}.`;
 }
 
 /** Puts `notes` before the schema's own description. */

@@ -1,5 +1,6 @@
+import { sameValue } from "../../contracts/digest.js";
 import { isObject, type Json, type JsonObject } from "../../contracts/json.js";
-import { described, inWords, limits, strictLeaf } from "./strict-leaf.js";
+import { defaultInWords, described, inWords, limits, strictLeaf } from "./strict-leaf.js";
 import { recordValues, type Variant, variantsOf } from "./variants.js";
 
 /** OpenAI's limits on one schema. What lies beyond them is asked for in words. */
@@ -34,13 +35,15 @@ class Writer {
     return Object.keys(this.defs).length > 0 ? { ...schema, $defs: this.defs } : schema;
   }
 
-  private union(variants: Variant[], depth: number, note?: string): JsonObject {
-    const { description } = variants[0] ?? {};
-    const common = variants.every((each) => each.type === "null" || each.description === description);
-    const written = variants.map((each) =>
-      described(this.variant(each, depth), common || each.type === "null" ? undefined : each.description),
+  private union(schema: Json, variants: Variant[], depth: number, note?: string): JsonObject {
+    // A description is said once: above the branches, unless it tells one of them from the others.
+    const outer = isObject(schema) && typeof schema.description === "string" ? schema.description : undefined;
+    const inner = new Set(variants.filter(({ type }) => type !== "null").map((each) => each.description));
+    const above = new Set([outer, ...(inner.size === 1 ? inner : [])]);
+    const branches = variants.map((each) =>
+      described(this.variant(each, depth), above.has(each.description) ? undefined : each.description),
     );
-    return described(anyOf(written), common ? description : undefined, note);
+    return described(anyOf(branches), ...above, note);
   }
 
   private variant(variant: Variant, depth: number): JsonObject {
@@ -65,7 +68,7 @@ class Writer {
     const size = forms.length > 0 ? limits(variant, ["minItems", "maxItems"]) : { maxItems: 0 };
     const order = prefixItems?.map((item) => variantsOf(item, this.root)[0]?.type ?? "any");
     return described(
-      { type: "array", items: this.union(forms, depth), ...size },
+      { type: "array", items: this.union(items, forms, depth), ...size },
       order && `In order: ${order.join(", ")}.`,
       inWords(variant, ["uniqueItems"]),
     );
@@ -101,12 +104,10 @@ class Writer {
     const fields = Object.entries(properties).flatMap(([key, schema]) => {
       const variants = variantsOf(schema, this.root);
       if (variants.length === 0) return [];
-      const preset = variants[0]?.default;
-      const shown = JSON.stringify(preset ?? null);
       // Null stands for "left out", except where an empty list says the same.
-      if (!required.includes(key) && shown !== "[]") variants.push({ type: "null" });
-      const note = ["null", "[]", "{}", '""'].includes(shown) ? undefined : `Default: ${shown}.`;
-      return [[key, this.union(variants, depth, note)] as const];
+      const needsNull = !required.includes(key) && !sameValue(variants[0]?.default, []);
+      const forms: Variant[] = needsNull ? [...variants, { type: "null" }] : variants;
+      return [[key, this.union(schema, forms, depth, defaultInWords(variants))] as const];
     });
     return {
       type: "object",

@@ -43,6 +43,10 @@ export function typeOf(value: Json): NonNullable<Variant["type"]> {
   return Array.isArray(value) ? "array" : (typeof value as "string" | "number" | "boolean" | "object");
 }
 
+export function allowsNull(variants: Variant[]): boolean {
+  return variants.some(({ type }) => type === undefined || type === "null");
+}
+
 /** The schema of a record's values, if `variant` takes keys that it does not name and says what they hold. */
 export function recordValues({ additionalProperties, patternProperties }: Variant): Json | undefined {
   const schemas = [
@@ -89,7 +93,7 @@ function intersect(a: Variant, b: Variant): Variant[] {
   if (types.has("integer")) types.delete("number");
   if (types.size > 1) return [];
 
-  const merged: Variant = { ...a, ...b, type: [...types][0] };
+  const merged: Variant = { ...a, ...b, type: [...types][0], description: a.description ?? b.description };
   if (a.enum && b.enum) merged.enum = a.enum.filter((value) => b.enum?.includes(value));
   if (a.required && b.required) merged.required = [...a.required, ...b.required];
   if (a.properties && b.properties) {
