@@ -35,3 +35,21 @@ export function refTo({ id, version, hash, kind, name }: Artifact): ArtifactRef 
 export function latestVersion(artifacts: readonly Artifact[], id: string): Artifact | undefined {
   return artifacts.findLast((artifact) => artifact.id === id);
 }
+
+/** The next version of a draft, or nothing if `content` is what it says already. */
+export function nextVersion(
+  { artifacts, messages }: { artifacts: readonly Artifact[]; messages: readonly unknown[] },
+  draft: Pick<Artifact, "name" | "content" | "author" | "observedAt">,
+): Artifact | undefined {
+  const latest = latestVersion(artifacts, draft.name);
+  if (latest?.content === draft.content) return undefined;
+  const version = (latest?.version ?? 0) + 1;
+  return createArtifact({
+    ...draft,
+    id: draft.name,
+    version,
+    kind: "draft",
+    args: "",
+    position: messages.length,
+  });
+}

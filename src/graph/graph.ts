@@ -1,0 +1,59 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { Command, END, type Send, START, StateGraph } from "@langchain/langgraph";
+import type { Dispatch } from "../contracts/session.js";
+import type { Workflow } from "../contracts/workflow.js";
+import { controller } from "../nodes/controller/controller.js";
+import { execute } from "../nodes/execute.js";
+import { human } from "../nodes/human/human.js";
+import { intake } from "../nodes/intake/intake.js";
+import { reply } from "../nodes/reply.js";
+import { review } from "../nodes/review/review.js";
+import { specialist } from "../nodes/specialist/specialist.js";
+import { Step } from "../nodes/step.js";
+import { type GraphOptions, partsOf } from "./options.js";
+import { Input, Output, State, toSession, toUpdate } from "./state.js";
+
+type Destination = string | Send[];
+
+/** More than a hop can take: three steps, and two for each effect. So a budget always ends a loop first. */
+const STEPS_PER_HOP = 50;
+
+export function createGraph(workflow: Workflow, options: GraphOptions) {
+  const parts = partsOf(workflow, options);
+  const roles = [...workflow.roles.values()];
+
+  /** A node that runs alone, and so may chain events. It first copies those of the step before to the table. */
+  const alone =
+    (name: string, node: (step: Step) => Destination | Promise<Destination>) =>
+    async (state: State, config: RunnableConfig) => {
+      await options.ledger?.append(state.ledger.tail);
+      const step = new Step(name, toSession(state), parts, config);
+      const goto = await node(step);
+      return new Command({ goto, update: toUpdate(step.changes()) });
+    };
+
+  const graph = new StateGraph({ state: State, input: Input, output: Output })
+    .addNode<string>("intake", alone("intake", intake), { ends: ["controller"] })
+    .addNode("controller", alone("controller", controller), {
+      ends: [...workflow.roles.keys(), "human", "execute", "reply"],
+    })
+    .addNode("review", alone("review", review), { ends: ["controller"] })
+    .addNode("human", alone("human", human), { ends: ["execute", "controller", "intake"] })
+    .addNode("execute", alone("execute", execute), { ends: ["controller"] })
+    .addNode("reply", alone("reply", reply), { ends: ["human", END] })
+    .addEdge(START, "intake");
+
+  for (const role of roles) {
+    graph
+      .addNode(role.name, async (dispatch: Dispatch, config: RunnableConfig) => ({
+        deliveries: [await specialist(role, dispatch, parts, config)],
+      }))
+      .addEdge(role.name, "review");
+  }
+
+  return graph
+    .compile({ name: workflow.name, checkpointer: options.checkpointer })
+    .withConfig({ recursionLimit: (workflow.limits.hops + 1) * STEPS_PER_HOP, durability: "sync" });
+}
+
+export type Graph = ReturnType<typeof createGraph>;

@@ -1,0 +1,29 @@
+import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { Claims } from "../contracts/claims.js";
+import type { ContextPolicy } from "../contracts/context-policy.js";
+import type { LedgerStore } from "../contracts/ledger-event.js";
+import type { Clock } from "../contracts/time.js";
+import type { Workflow } from "../contracts/workflow.js";
+import type { Models } from "../models/models.js";
+import { StandInModel } from "../models/stand-in.js";
+import type { Parts } from "../nodes/parts.js";
+import { packetPolicy } from "../packets/compile.js";
+
+export interface GraphOptions {
+  /** An effect runs at most once for as long as these last, so there is no default. */
+  claims: Claims;
+  /** With no `default` among them, the workflow's stand-in serves, if it has one. */
+  models?: Models;
+  /** Leave it out under a host that brings its own: Studio, LangGraph's server or a parent graph. */
+  checkpointer?: BaseCheckpointSaver;
+  /** Without it, events stand only in the checkpoints of their steps. */
+  ledger?: LedgerStore;
+  policy?: ContextPolicy;
+  clock?: Clock;
+}
+
+export function partsOf(workflow: Workflow, options: GraphOptions): Parts {
+  const { claims, models = {}, policy = packetPolicy, clock = () => new Date() } = options;
+  const standIn = workflow.standIn && new StandInModel(workflow.standIn);
+  return { workflow, claims, policy, clock, models: { ...models, default: models.default ?? standIn } };
+}

@@ -1,0 +1,71 @@
+import { DeltaValue, MessagesDeltaValue, ReducedValue, StateSchema } from "@langchain/langgraph";
+import type { z } from "zod";
+import { InputError } from "../contracts/errors.js";
+import { parseMessage, toLangChain } from "../contracts/parse-message.js";
+import { newProgress, newTurn, SESSION_FORMAT, Session } from "../contracts/session.js";
+import { emptyLedger } from "../ledger/chain.js";
+
+/** A snapshot would store a whole log again, and loading has to walk to the first checkpoint anyway. */
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** A list that only grows. Each step stores what it adds, where a plain reducer would store the whole list. */
+function log<Item>(items: z.ZodType<Item[]>) {
+  return new DeltaValue(
+    items.default(() => []),
+    { reducer: (list, writes) => list.concat(...writes), snapshotFrequency: NEVER },
+  );
+}
+
+const fields = Session.shape;
+
+const messages = new DeltaValue(MessagesDeltaValue.valueSchema, {
+  inputSchema: MessagesDeltaValue.inputSchema,
+  reducer: MessagesDeltaValue.reducer,
+  jsonSchemaExtra: MessagesDeltaValue.jsonSchemaExtra,
+  snapshotFrequency: NEVER,
+});
+const context = fields.context.default(() => ({}));
+const result = fields.result.default(() => ({}));
+
+/** All that a caller can write. Without it, input could overwrite the pending approvals or the ledger. */
+export const Input = new StateSchema({ messages, context });
+export const Output = new StateSchema({ messages, result });
+
+export const State = new StateSchema({
+  messages,
+  context,
+  result,
+  facts: log(fields.facts),
+  artifacts: log(fields.artifacts),
+  reports: log(fields.reports),
+  effects: log(fields.effects),
+  progress: fields.progress.default(newProgress),
+  turn: fields.turn.default(() => newTurn(0)),
+  open: fields.open.default(() => []),
+  pending: fields.pending.default(() => []),
+  ledger: fields.ledger.default(emptyLedger),
+  /** Parallel roles each add theirs, and review clears them by writing none. */
+  deliveries: new ReducedValue(
+    fields.deliveries.default(() => []),
+    { reducer: (all, added) => (added.length === 0 ? [] : [...all, ...added]) },
+  ),
+});
+export type State = typeof State.State;
+
+/** The state holds LangChain's messages, for Studio and chat front ends. The nodes work on Baton's. */
+export function toSession(state: State): Session {
+  const { format } = state.progress;
+  if (format > SESSION_FORMAT) {
+    throw new InputError(
+      `This session is in format ${format}, and this Baton reads ${SESSION_FORMAT}. Upgrade Baton.`,
+    );
+  }
+  return {
+    ...state,
+    messages: state.messages.map((each, index) => parseMessage(each, `Message ${index + 1}`)),
+  };
+}
+
+export function toUpdate({ messages: added, ...changes }: Partial<Session>): typeof State.Update {
+  return added ? { ...changes, messages: added.map(toLangChain) } : changes;
+}

@@ -1,0 +1,88 @@
+import { assign } from "../../contracts/assignment.js";
+import { OverBudgetError } from "../../contracts/context-policy.js";
+import { latestEffects } from "../../contracts/effect.js";
+import { messageOf } from "../../contracts/errors.js";
+import { reportsOfTurn, resultsOf } from "../../contracts/session.js";
+import { totalTokens, type Usage } from "../../contracts/usage.js";
+import type { Route, RouteView, Workflow } from "../../contracts/workflow.js";
+import { ask } from "../../models/ask.js";
+import { currentFacts } from "../../packets/facts.js";
+import { escalateStuck } from "../escalate.js";
+import { trustedContext } from "../intake/intake.js";
+import { traced } from "../prompt.js";
+import type { Step } from "../step.js";
+import { routeQuestion } from "./route-question.js";
+
+type Choice = { by: "code" | "model"; usage: Usage[] } & ({ route: Route } | { failure: string });
+
+/** Queues the next handoffs, or ends the turn, as the workflow's code or else a model chooses. */
+export async function chooseNext(step: Step): Promise<void> {
+  const { turn } = step.session;
+  const choice = chooseByCode(step) ?? (await chooseByModel(step));
+  turn.spent.tokens += totalTokens(choice.usage);
+  if ("failure" in choice) {
+    step.record("route.failed", { why: choice.failure, usage: choice.usage });
+    escalateStuck(step, { problem: `No next step could be chosen: ${choice.failure}`, assignment: null });
+    return;
+  }
+
+  const { to, reply = null, why = "The workflow's routing chose it." } = choice.route;
+  turn.queue = to.map((each) =>
+    typeof each === "string"
+      ? assign({ role: each, goal: step.workflow.roles.get(each)?.purpose ?? "", why })
+      : assign({ ...each, why }),
+  );
+  if (to.length === 0) turn.ending = { status: "done", reply, why };
+  const roles = turn.queue.map((assignment) => assignment.role);
+  step.record("route.chosen", { by: choice.by, roles, why, usage: choice.usage });
+}
+
+function chooseByCode(step: Step): Choice | undefined {
+  const view = viewOf(step);
+  try {
+    const route = step.workflow.route?.(view) ?? routeOfLoneRole(step.workflow, view);
+    return route && { by: "code", route, usage: [] };
+  } catch (error) {
+    return { by: "code", failure: `the workflow's route threw: ${messageOf(error)}`, usage: [] };
+  }
+}
+
+/** A team of one leaves nothing to choose: its role answers, and hears how an effect ended if it has to say. */
+function routeOfLoneRole({ roles }: Workflow, { after, hasReply }: RouteView): Route | undefined {
+  if (roles.size > 1) return undefined;
+  const answered = after === "return" || (after === "effect" && hasReply);
+  return answered
+    ? { to: [], why: "The only role has answered." }
+    : { to: [...roles.keys()], why: "The only role." };
+}
+
+async function chooseByModel(step: Step): Promise<Choice> {
+  const { models } = step.parts;
+  const model = models.controller ?? models.default;
+  if (!model)
+    return { by: "code", failure: "the workflow's route chose nothing, and no model is set", usage: [] };
+  try {
+    const answer = await ask(model, await routeQuestion(step), models, traced(step.config, "controller"));
+    if (answer.kind === "failure") return { by: "model", failure: answer.detail, usage: [answer.usage] };
+    const { handoffs, why, reply } = answer.value;
+    return { by: "model", route: { to: handoffs, why, reply: reply ?? undefined }, usage: [answer.usage] };
+  } catch (error) {
+    if (!(error instanceof OverBudgetError)) throw error;
+    return { by: "code", failure: `${error.message} (limits.controllerBudget)`, usage: [] };
+  }
+}
+
+function viewOf(step: Step): RouteView {
+  const { turn, messages, facts, effects } = step.session;
+  const reports = reportsOfTurn(step.session);
+  return {
+    after: turn.after,
+    message: messages.findLast((message) => message.role === "user")?.text ?? "",
+    results: resultsOf(reports),
+    effects: latestEffects(effects).filter((effect) => effect.turn === turn.number),
+    hasReply: turn.replies.length > 0,
+    suggested: reports.at(-1)?.next ?? null,
+    facts: currentFacts(facts, step.now()),
+    context: trustedContext(step),
+  };
+}

@@ -1,0 +1,34 @@
+import { Send } from "@langchain/langgraph";
+import { latestEffects } from "../../contracts/effect.js";
+import type { Session } from "../../contracts/session.js";
+import { withdrawIfVoid } from "../approval.js";
+import type { Step } from "../step.js";
+import { chooseNext } from "./choose-next.js";
+import { dispatch } from "./dispatch.js";
+import { remedy } from "./remedy.js";
+
+/** Decides where the run goes. Everything that code can settle comes before a model is asked. */
+export async function controller(step: Step): Promise<Send[] | "human" | "execute" | "reply"> {
+  const { session } = step;
+  const { turn } = session;
+  for (const setback of turn.setbacks.splice(0)) remedy(step, setback);
+  session.open = [];
+  for (const effect of latestEffects(session.effects)) {
+    if (effect.status === "pending") withdrawIfVoid(step, effect);
+  }
+
+  // Each pass fills the queue, ends the turn or raises an escalation, so the next one leaves the loop.
+  while (true) {
+    const dispatches = await dispatch(step);
+    if (dispatches.length > 0) return dispatches.map((each) => new Send(each.envelope.handoffTo, each));
+    if (awaitsPerson(session)) return "human";
+    if (latestEffects(session.effects).some((effect) => effect.status === "approved")) return "execute";
+    if (turn.ending) return "reply";
+    if (turn.parked.length > 0) turn.queue = turn.parked.splice(0);
+    else await chooseNext(step);
+  }
+}
+
+function awaitsPerson({ pending, turn }: Session): boolean {
+  return pending.some((escalation) => !turn.overlooks.includes(escalation.id));
+}

@@ -1,0 +1,75 @@
+import type { Assignment } from "../../contracts/assignment.js";
+import { type Context, OverBudgetError } from "../../contracts/context-policy.js";
+import type { Dispatch, Turn } from "../../contracts/session.js";
+import type { Limits } from "../../contracts/workflow.js";
+import { escalateStuck } from "../escalate.js";
+import { trustedContext } from "../intake/intake.js";
+import type { Step } from "../step.js";
+import { contextFor } from "./context-for.js";
+import { envelopeFor } from "./envelope-for.js";
+
+const REPEATS_ALLOWED = 1;
+
+/** Turns the queue into handoffs. What cannot be sent goes to a person. */
+export async function dispatch(step: Step): Promise<Dispatch[]> {
+  const { turn } = step.session;
+  const dispatches: Dispatch[] = [];
+  for (const assignment of turn.queue.splice(0)) {
+    const spent = spentBudget(turn, step.workflow.limits);
+    if (spent) {
+      // One question covers all that the budget holds up.
+      if (step.session.pending.some(({ question }) => question.startsWith(spent)))
+        turn.parked.push(assignment);
+      else escalateStuck(step, { problem: spent, assignment });
+      continue;
+    }
+    const sent = await send(step, assignment);
+    if (sent) dispatches.push(sent);
+  }
+  return dispatches;
+}
+
+function spentBudget({ spent }: Turn, limits: Limits): string | undefined {
+  if (spent.repeats > REPEATS_ALLOWED) return "The roles are repeating themselves with no progress.";
+  if (spent.hops >= limits.hops) return `The turn has used its ${limits.hops} handoffs.`;
+  return spent.tokens >= limits.tokens ? `The turn has used its ${limits.tokens} tokens.` : undefined;
+}
+
+async function send(step: Step, assignment: Assignment): Promise<Dispatch | undefined> {
+  const { session } = step;
+  const role = step.workflow.roles.get(assignment.role);
+  if (!role) {
+    escalateStuck(step, { problem: `The workflow has no role named ${assignment.role}.`, assignment: null });
+    return undefined;
+  }
+  const context = await contextFor(step, role, assignment).catch((error) => {
+    if (!(error instanceof OverBudgetError)) throw error;
+    const why = `Nothing could be sent to ${role.name}: ${error.message}. Raise the role's budget.`;
+    step.record("setback.routed", { role: role.name, failure: "over_budget", remedy: "escalate", why });
+    escalateStuck(step, { problem: why, assignment });
+  });
+  if (!context) return undefined;
+
+  const envelope = envelopeFor(step, role, assignment, context);
+  session.open.push({ assignment, envelope });
+  session.turn.spent.hops += 1;
+  step.record(
+    "handoff.sent",
+    {
+      envelope,
+      contextTokens: context.tokens,
+      historyTokens: session.progress.historyTokens,
+      leftOut: countLeftOut(context),
+    },
+    { handoffId: envelope.handoffId },
+  );
+  const readable = session.artifacts.filter(({ id }) => envelope.authoritySnapshot.read.includes(id));
+  const artifacts = [...new Map(readable.map((artifact) => [artifact.id, artifact])).values()];
+  return { envelope, artifacts, context: trustedContext(step) };
+}
+
+function countLeftOut({ verdicts }: Context): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { included, reason } of verdicts) if (!included) counts[reason] = (counts[reason] ?? 0) + 1;
+  return counts;
+}

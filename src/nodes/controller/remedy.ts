@@ -1,0 +1,102 @@
+import { type Assignment, assign } from "../../contracts/assignment.js";
+import { sameValue } from "../../contracts/digest.js";
+import type { Handoff, Setback } from "../../contracts/session.js";
+import { clip } from "../../packets/clip.js";
+import { currentFacts } from "../../packets/facts.js";
+import { escalateStuck } from "../escalate.js";
+import { missingFacts } from "../specialist/acknowledge.js";
+import type { Step } from "../step.js";
+import { chooseRemedy, type Plan } from "./choose-remedy.js";
+import { supplementFor } from "./context-for.js";
+
+/** Routes a handoff that did not finish, by its type of failure and never by a model's opinion. */
+export function remedy(step: Step, setback: Setback): void {
+  const { open, turn } = step.session;
+  const handoff = open.find(({ envelope }) => envelope.handoffId === setback.handoffId);
+  if (!handoff) return;
+  const { assignment } = handoff;
+  const before = turn.askedBefore.find(
+    (asked) => asked.assignment.role === assignment.role && sameValue(asked.missing, setback.missing),
+  );
+  const timesAsked = before?.times ?? 0;
+  const plan = chooseRemedy(
+    { setback, assignment, timesAsked, canSupplement: canSupplement(step, handoff, setback) },
+    step.workflow,
+  );
+  step.record(
+    "setback.routed",
+    { role: assignment.role, failure: setback.failure, remedy: plan.remedy, why: setback.detail },
+    { handoffId: setback.handoffId },
+  );
+  carryOut(step, plan, handoff, setback, timesAsked);
+}
+
+function canSupplement(step: Step, { assignment, envelope }: Handoff, { missing }: Setback): boolean {
+  const role = step.workflow.roles.get(assignment.role);
+  if (!role) return false;
+  // An excerpt cannot stand in for a required fact. But a parallel branch may have just found the fact.
+  if (missingFacts(role, envelope.facts).length > 0) {
+    return missingFacts(role, currentFacts(step.session.facts, step.now())).length === 0;
+  }
+  return supplementFor(step, role, missing, envelope.context).lines.length > 0;
+}
+
+function carryOut(step: Step, plan: Plan, handoff: Handoff, setback: Setback, timesAsked: number): void {
+  const { turn, reports } = step.session;
+  const { role, goal, attempt, wanted } = handoff.assignment;
+  const { handoffId, missing } = setback;
+  const detail = clip(setback.detail, 200);
+  const lacked = clip(missing.join("; "), 100);
+  // A person's grant was for one handoff, so no later try inherits it.
+  const again = (trigger: Assignment["trigger"], why: string) =>
+    assign({ role, goal, why, trigger, attempt: attempt + 1, wanted: [...new Set([...wanted, ...missing])] });
+
+  switch (plan.remedy) {
+    case "retry":
+      turn.queue.push(again("retry", `The last try failed: ${detail}`));
+      return;
+    case "supplement":
+      turn.queue.push(again("supplement", `More was found on: ${lacked}`));
+      return;
+    case "wait":
+      turn.overlooks = [];
+      turn.parked.push(again("retry", "The effect that held this up is settled."));
+      return;
+    case "ask_user": {
+      turn.asked.push({
+        assignment: { ...again("supplement", ""), wanted: [] },
+        missing,
+        times: timesAsked + 1,
+      });
+      const questions = new Set([turn.ending?.reply, plan.question].filter(Boolean));
+      turn.ending = {
+        status: "done",
+        reply: [...questions].join("\n\n"),
+        why: `Only the user knows: ${lacked}`,
+      };
+      return;
+    }
+    case "escalate":
+      escalateStuck(step, {
+        problem: `${role} could not finish (${setback.failure.replaceAll("_", " ")}): ${detail}`,
+        assignment: handoff.assignment,
+        evidence: handoff.envelope.facts,
+        failure: setback.failure,
+      });
+      return;
+    case "reroute":
+      if (plan.role === null) {
+        const declined = { declined: true, summary: detail, result: null, risks: [], next: null };
+        reports.push({ handoffId, turn: turn.number, role, goal, ...declined, fingerprint: "" });
+        turn.spent.repeats += 1;
+      } else if (plan.returns) {
+        const why = `${role} lacks it.`;
+        turn.queue.push(assign({ role: plan.role, goal: `Find out: ${lacked}`, why, attempt: attempt + 1 }));
+        turn.parked.push(again("supplement", `${plan.role} has looked for: ${lacked}`));
+      } else {
+        turn.queue.push(
+          assign({ role: plan.role, goal, why: `${role} passed it on.`, attempt: attempt + 1 }),
+        );
+      }
+  }
+}

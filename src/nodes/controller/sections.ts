@@ -1,0 +1,70 @@
+import type { Section } from "../../contracts/context-policy.js";
+import { type Effect, latestEffects } from "../../contracts/effect.js";
+import { type Report, reportsOfTurn, type Session } from "../../contracts/session.js";
+import type { Role } from "../../contracts/workflow.js";
+import { clip } from "../../packets/clip.js";
+
+/** How many of the latest are told of. These bounds are what keeps must-carry content from growing. */
+const SHOWN = { steps: 6, effects: 4, risks: 4 };
+
+/** What the controller must know of the run so far. */
+export function controllerSections(session: Session): Section[] {
+  const replied = new Set(session.turn.replies.map((reply) => reply.handoffId));
+  const steps = reportsOfTurn(session).map(({ handoffId, role, declined, summary, result, next }) => {
+    const notes = [replied.has(handoffId) && "left a reply for the user", next && `suggests ${next}`];
+    const account = clip(summary || JSON.stringify(result), 50);
+    return [`${role} ${declined ? "declined" : "finished"}: ${account}`, ...notes.filter(Boolean)].join("; ");
+  });
+  const waiting = session.pending.filter(({ effect }) => !effect).map(({ question }) => clip(question, 40));
+  return filled([
+    { heading: "Steps since the user last wrote", lines: steps.slice(-SHOWN.steps) },
+    { heading: "Waiting for staff", lines: waiting.slice(-2) },
+    ...commonSections(session),
+  ]);
+}
+
+/** What a role must know of the run so far. Other roles' results go in unchanged. */
+export function roleSections(role: Role, session: Session): Section[] {
+  const results = reportsFor(role, session).map(({ role: from, turn, result, summary }) => {
+    const when = turn === session.turn.number ? "" : " (in an earlier turn)";
+    return `${from}${when}: ${result === null ? clip(summary, 60) : JSON.stringify(result)}`;
+  });
+  return filled([
+    { heading: "Other roles' results (their judgement, not facts)", lines: results },
+    { heading: "Open risks", lines: openRisks(session).map((risk) => clip(risk, 30)) },
+    ...commonSections(session),
+  ]);
+}
+
+function commonSections(session: Session): Section[] {
+  const effects = effectsToTell(session).map(({ name, args, status, outcome }) => {
+    const state = [status.replace("_", " "), outcome && clip(outcome, 30)].filter(Boolean).join(", ");
+    return `${name} ${clip(JSON.stringify(args), 40)}: ${state}`;
+  });
+  return [
+    { heading: "Effects", lines: effects.slice(-SHOWN.effects) },
+    { heading: "Staff said", lines: session.progress.remarks },
+  ];
+}
+
+/** The latest report of each role whose result `role` needs. */
+export function reportsFor(role: Role, { reports }: Session): Report[] {
+  return role.needs.results.flatMap(
+    (name) => reports.findLast((report) => report.role === name && !report.declined) ?? [],
+  );
+}
+
+/** The effects that ended last, then every one that has not. */
+export function effectsToTell(session: Session): Effect[] {
+  const effects = latestEffects(session.effects);
+  const open = effects.filter(({ status }) => ["pending", "approved", "in_doubt"].includes(status));
+  return [...effects.filter((effect) => !open.includes(effect)).slice(-SHOWN.effects), ...open];
+}
+
+export function openRisks(session: Session): string[] {
+  return [...new Set(reportsOfTurn(session).flatMap((report) => report.risks))].slice(-SHOWN.risks);
+}
+
+function filled(sections: Section[]): Section[] {
+  return sections.filter((section) => section.lines.length > 0);
+}

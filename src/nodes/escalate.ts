@@ -1,0 +1,121 @@
+import type { ArtifactRef } from "../contracts/artifact.js";
+import type { Assignment } from "../contracts/assignment.js";
+import type { DecisionType } from "../contracts/decision.js";
+import type { Escalation } from "../contracts/escalation.js";
+import type { Fact } from "../contracts/fact.js";
+import type { FailureType } from "../contracts/return-packet.js";
+import { clip } from "../packets/clip.js";
+import { currentFacts, STRENGTH } from "../packets/facts.js";
+import { renderFact } from "../packets/render-facts.js";
+import { envelopeHeader } from "./envelope-header.js";
+import type { Step } from "./step.js";
+
+const EVIDENCE_SHOWN = 12;
+
+const OPTIONS: Record<Escalation["reason"], DecisionType[]> = {
+  approval: ["approve", "edit", "reject", "take_over"],
+  in_doubt: ["answer"],
+  conflict: ["answer", "take_over", "reject"],
+  stuck: ["approve", "answer", "take_over", "reject"],
+};
+
+interface Matter extends Pick<Escalation, "reason" | "question" | "recommendation" | "assignment"> {
+  from: string;
+  why: string;
+  /** The most telling first. */
+  evidence: readonly Fact[];
+  risks?: readonly string[];
+  effect?: Escalation["effect"];
+  draft?: ArtifactRef | null;
+}
+
+/** Hands a question to a person, in an envelope like any other. */
+export function escalate(step: Step, matter: Matter): void {
+  const { workflow, session } = step;
+  const { reason, question, recommendation, assignment, effect = null, draft } = matter;
+  const id = step.uniqueId("q", 12);
+  const header = envelopeHeader(step);
+  const facts = matter.evidence
+    .slice(0, EVIDENCE_SHOWN)
+    .sort((a, b) => STRENGTH[b.standing] - STRENGTH[a.standing]);
+  const toApprove = reason === "approval" && effect ? [effect.id] : [];
+  const drafts = draft ? [draft.id] : [];
+  const request = session.messages.findLast((message) => message.role === "user")?.text ?? "";
+
+  const envelope: Escalation["envelope"] = {
+    ...header,
+    handoffFrom: matter.from,
+    handoffTo: "staff",
+    kind: "agent_to_human",
+    why: matter.why,
+    trigger: "first_try",
+    goal: assignment?.goal ?? `Answer the user: ${clip(request, 60)}`,
+    context: facts.map((fact) => `${fact.standing}: ${renderFact(fact)}`).join("\n"),
+    facts,
+    results: {},
+    artifactRefs: draft ? [draft] : [],
+    openRisks: [...new Set([...(matter.risks ?? []), ...header.openRisks])],
+    allowedActions: OPTIONS[reason],
+    forbiddenActions: [],
+    doneWhen: [],
+    authoritySnapshot: {
+      policyVersion: workflow.policy.version,
+      workflowVersion: workflow.version,
+      read: drafts,
+      decide: [id],
+      execute: toApprove,
+      edit: [...toApprove, ...drafts],
+    },
+    resumePolicy: "continue",
+    ackRequiredBefore: null,
+    returnContract: "decision",
+  };
+  const escalation = {
+    id,
+    reason,
+    question,
+    options: OPTIONS[reason],
+    recommendation,
+    effect,
+    assignment,
+    envelope,
+  };
+  session.pending.push(escalation);
+  step.record("escalation.raised", { escalation }, { handoffId: envelope.handoffId });
+}
+
+const ADVICE: Partial<Record<FailureType, string>> = {
+  missing_information: "Answer with what is missing.",
+  needs_judgement: "Answer with your ruling, or take over and supply the result.",
+  not_authorised: "Take over, and grant the authority only if the step needs it.",
+  model_setup: "Mend the setting, then approve to try again.",
+};
+
+/** The run cannot go on by itself. */
+export function escalateStuck(
+  step: Step,
+  stuck: {
+    problem: string;
+    assignment: Assignment | null;
+    evidence?: readonly Fact[];
+    failure?: FailureType;
+  },
+): void {
+  const { problem, assignment, failure } = stuck;
+  const known = currentFacts(step.session.facts, step.now()).filter((fact) => fact.source.kind !== "context");
+  escalate(step, {
+    reason: "stuck",
+    question: `${problem.replace(/[.\s]*$/, ".")} How should the run go on?`,
+    recommendation:
+      (failure && ADVICE[failure]) ?? "Approve to try again, take over to steer, or reject to give up.",
+    assignment,
+    from: "controller",
+    why: problem,
+    evidence: stuck.evidence ?? known.slice(-EVIDENCE_SHOWN),
+  });
+}
+
+export function withdrawEscalation(step: Step, { id, envelope }: Escalation, why: string): void {
+  step.session.pending = step.session.pending.filter((each) => each.id !== id);
+  step.record("escalation.withdrawn", { escalationId: id, why }, { handoffId: envelope.handoffId });
+}

@@ -1,0 +1,94 @@
+import type { Grant } from "../../contracts/authority.js";
+import { conform } from "../../contracts/conform.js";
+import type { Decision } from "../../contracts/decision.js";
+import { describeIssues } from "../../contracts/errors.js";
+import type { Escalation } from "../../contracts/escalation.js";
+import type { JsonObject } from "../../contracts/json.js";
+import type { Session } from "../../contracts/session.js";
+import type { Workflow } from "../../contracts/workflow.js";
+
+type Of<Type> = Extract<Decision, { type: Type }>;
+
+/** Why a decision cannot be applied to the session as it stands, or nothing if it can. */
+export function faultIn(decision: Decision, session: Session, workflow: Workflow): string | undefined {
+  const escalation = session.pending.find(({ id }) => id === decision.escalationId);
+  if (!escalation) return `${decision.escalationId} is not waiting for a decision`;
+  if (!escalation.options.includes(decision.type)) {
+    return `${escalation.id} takes ${escalation.options.join(", ")}, and not ${decision.type}`;
+  }
+  if (decision.type === "edit") return faultInEdit(decision, escalation, workflow);
+  if (decision.type === "answer") return faultInAnswer(decision, escalation, workflow);
+  return decision.type === "take_over" ? faultInTakeOver(decision, escalation, session, workflow) : undefined;
+}
+
+/** The proposed arguments with an approver's changes, under the effect's schema. */
+export function parseEdit(changes: JsonObject, { effect }: Escalation, workflow: Workflow) {
+  const proposed = Object.fromEntries(effect?.arguments.map(({ name, value }) => [name, value]) ?? []);
+  const definition = workflow.effects.get(effect?.name ?? "");
+  return definition && conform(definition.schema, { ...proposed, ...changes });
+}
+
+function faultInEdit({ args }: Of<"edit">, escalation: Escalation, workflow: Workflow) {
+  const name = escalation.effect?.name;
+  if (Object.keys(args).length === 0) return "an edit must change at least one argument";
+  const parsed = parseEdit(args, escalation, workflow);
+  if (!parsed) return `the workflow no longer has ${name}`;
+  if (!parsed.success) return `the edit breaks the schema of ${name} (${describeIssues(parsed.error)})`;
+  // A schema drops the keys that it does not know, and a mistyped key must not approve the original.
+  const unknown = Object.keys(args).find((key) => !Object.hasOwn(parsed.data, key));
+  return unknown === undefined
+    ? undefined
+    : `${name} has no argument "${unknown}". It has ${Object.keys(parsed.data).join(", ")}`;
+}
+
+function faultInAnswer(
+  { text, facts = {}, happened }: Of<"answer">,
+  { reason }: Escalation,
+  workflow: Workflow,
+) {
+  if ((reason === "in_doubt") !== (happened !== undefined)) {
+    return reason === "in_doubt"
+      ? "say whether it happened: happened=true or false"
+      : "no effect is in doubt here";
+  }
+  if (happened === undefined && !text && Object.keys(facts).length === 0)
+    return "an answer needs text or facts";
+  for (const [key, value] of Object.entries(facts)) {
+    const definition = workflow.facts.get(key);
+    if (!definition)
+      return `there is no fact "${key}". There are: ${[...workflow.facts.keys()].join(", ") || "none"}`;
+    const { error } = conform(definition.schema, value);
+    if (error) return `the value of ${key} breaks its schema (${describeIssues(error)})`;
+  }
+  return undefined;
+}
+
+function faultInTakeOver(
+  decision: Of<"take_over">,
+  escalation: Escalation,
+  session: Session,
+  workflow: Workflow,
+) {
+  const { result, reply, constraints, next, grant } = decision;
+  const role = workflow.roles.get(escalation.assignment?.role ?? "");
+  if ([result, reply, constraints, next, grant].every((field) => field === undefined)) {
+    return "taking over needs a result, a reply, constraints, a next role or a grant";
+  }
+  if (next !== undefined && !workflow.roles.has(next)) {
+    return `there is no role "${next}". There are: ${[...workflow.roles.keys()].join(", ")}`;
+  }
+  if (result !== undefined) {
+    if (!role) return "no one role's step is waiting here, so there is no result to supply";
+    const error = role.returns && conform(role.returns, result).error;
+    if (error) return `the result breaks the schema of ${role.name} (${describeIssues(error)})`;
+  }
+  if (!grant) return undefined;
+  if (!next && (!role || result !== undefined || reply)) return "a grant needs a next role to receive it";
+  return grantable(grant, session, workflow) ? undefined : `there is no "${grant.name}" to ${grant.kind}`;
+}
+
+function grantable({ kind, name }: Grant, { artifacts }: Session, workflow: Workflow): boolean {
+  if (kind === "decide") return workflow.effects.has(name);
+  if (kind === "read") return workflow.tools.has(name) || artifacts.some(({ id }) => id === name);
+  return [...workflow.roles.values()].some((role) => role.drafts.includes(name));
+}

@@ -1,0 +1,46 @@
+import type { Authority } from "../../contracts/authority.js";
+import { type Ack, AckCheck, type Envelope, HANDOFF_VERSION } from "../../contracts/envelope.js";
+import { covers, type Fact } from "../../contracts/fact.js";
+import type { Time } from "../../contracts/time.js";
+import type { Role, Workflow } from "../../contracts/workflow.js";
+
+/** The four checks that a receiver makes before it starts. The first to find something lacking refuses. */
+export function acknowledge(envelope: Envelope, role: Role, workflow: Workflow, now: Time): Ack {
+  const { authoritySnapshot, ackRequiredBefore, effects, handoffVersion, resumePolicy } = envelope;
+  const lacking: Record<AckCheck, string[]> = {
+    context_complete: missingFacts(role, envelope.facts),
+    authority_valid: [
+      ...outdatedVersions(authoritySnapshot, workflow),
+      ...(ackRequiredBefore && ackRequiredBefore <= now ? [`the ack was due by ${ackRequiredBefore}`] : []),
+    ],
+    // A role that only reads cannot repeat an effect, so it need not wait for one.
+    effects_frozen: effects
+      .filter(
+        ({ status }) => authoritySnapshot.decide.length > 0 && ["approved", "in_doubt"].includes(status),
+      )
+      .map(({ name }) => `the outcome of ${name}`),
+    resume_policy_understood: [
+      ...(handoffVersion === HANDOFF_VERSION ? [] : [`handoff version ${handoffVersion}`]),
+      ...(role.resumes.includes(resumePolicy) ? [] : [`resume policy "${resumePolicy}"`]),
+    ],
+  };
+  const check = AckCheck.options.find((each) => lacking[each].length > 0);
+  return check ? { accepted: false, check, missing: lacking[check] } : { accepted: true };
+}
+
+/** The role's required facts that are not among `facts`. A guess does not count. */
+export function missingFacts(role: Role, facts: readonly Fact[]): string[] {
+  const known = facts.filter((fact) => fact.standing !== "hypothesis");
+  return role.needs.required.filter((need) => !known.some((fact) => covers(need, fact.key)));
+}
+
+/** How the workflow has changed since an authority was granted. */
+export function outdatedVersions(
+  { policyVersion, workflowVersion }: Pick<Authority, "policyVersion" | "workflowVersion">,
+  { policy, version }: Workflow,
+): string[] {
+  return [
+    ...(policyVersion === policy.version ? [] : [`policy ${policyVersion} is now ${policy.version}`]),
+    ...(workflowVersion === version ? [] : [`workflow version ${workflowVersion} is now ${version}`]),
+  ];
+}

@@ -1,0 +1,48 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { describeIssues, messageOf } from "../../contracts/errors.js";
+import { ReturnPacket } from "../../contracts/return-packet.js";
+import type { Delivery, Dispatch } from "../../contracts/session.js";
+import type { Role } from "../../contracts/workflow.js";
+import type { Parts } from "../parts.js";
+import { traced } from "../prompt.js";
+import { acknowledge } from "./acknowledge.js";
+import { askRole } from "./ask-role.js";
+import { Desk, RoleFailure } from "./desk.js";
+
+/**
+ * A role's node: acknowledges the envelope, does the step, and delivers what came of it. Branches run side by
+ * side, so it chains no event and never throws for a role's fault, which would cancel the others.
+ */
+export async function specialist(
+  role: Role,
+  dispatch: Dispatch,
+  parts: Parts,
+  config: RunnableConfig,
+): Promise<Delivery> {
+  const { envelope } = dispatch;
+  const ackedAt = parts.clock().toISOString();
+  const ack = acknowledge(envelope, role, parts.workflow, ackedAt);
+  const desk = new Desk(dispatch, parts, traced(config, role.name, envelope.handoffId));
+  const packet = ack.accepted ? await work(role, desk, parts) : null;
+  const { toolResults, reads, usage } = desk;
+  return { handoffId: envelope.handoffId, ack, ackedAt, packet, toolResults, reads, usage };
+}
+
+async function work(role: Role, desk: Desk, parts: Parts): Promise<ReturnPacket> {
+  try {
+    const parsed = ReturnPacket.safeParse(await drive(role, desk, parts));
+    if (!parsed.success) throw new RoleFailure("broken_contract", describeIssues(parsed.error));
+    return parsed.data;
+  } catch (error) {
+    desk.signal?.throwIfAborted();
+    const failure = error instanceof RoleFailure ? error.failure : "role_error";
+    return ReturnPacket.parse({ outcome: "failed", failure, summary: messageOf(error) });
+  }
+}
+
+function drive(role: Role, desk: Desk, parts: Parts): unknown {
+  if (!role.run) return askRole(role, desk, parts);
+  // A copy, so that a role's code cannot widen the authority that its desk goes by.
+  const envelope = structuredClone(desk.envelope);
+  return typeof role.run === "function" ? role.run(envelope, desk) : role.run.invoke(envelope, desk.config);
+}
