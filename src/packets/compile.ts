@@ -1,58 +1,97 @@
-import { refTo } from "../contracts/artifact.js";
+import { type Artifact, refTo } from "../contracts/artifact.js";
 import {
   type Context,
   type ContextPolicy,
   type ContextRequest,
   OverBudgetError,
+  type Verdict,
 } from "../contracts/context-policy.js";
+import { sameValue } from "../contracts/digest.js";
 import { covers, type Fact } from "../contracts/fact.js";
 import { currentFacts } from "./facts.js";
-import { oneLine } from "./one-line.js";
-import { renderFact } from "./render-facts.js";
+import { fill } from "./fill.js";
+import { groupBy } from "./group-by.js";
+import { type Item, takeApart } from "./material.js";
+import { rank } from "./rank.js";
+import type { ToolRecord, ToolResult } from "./records.js";
+import { nameDraft, renderPacket } from "./render-packet.js";
 import { countTokens } from "./tokens.js";
+import { explain } from "./verdicts.js";
 
 export const packetPolicy: ContextPolicy = { name: "packet", build: compilePacket };
 
-const HEADINGS = {
-  confirmed: "Confirmed facts",
-  stated: "Stated by the user",
-  hypothesis: "Guesses (unverified)",
-};
+/** Must-carry content whole, then whatever else bears on the request, best first, while the budget lasts. */
+export function compilePacket(request: ContextRequest): Context {
+  const { memory, needs, mustCarry, budget, now } = request;
+  const { all, live, stale } = takeApart(memory, now);
+  const required = new Set<Item>(coveredBy(needs.required, currentFacts(memory.facts, now)));
+  const facts = coveredBy([...needs.required, ...needs.optional], live.facts);
+  const drafts = latestDrafts(memory.artifacts);
+  const sections = [{ heading: "Drafts", lines: drafts.map(nameDraft) }, ...mustCarry];
 
-export function compilePacket({ memory, needs, mustCarry, budget, now }: ContextRequest): Context {
-  const current = currentFacts(memory.facts, now);
-  const covered = (patterns: readonly string[]) =>
-    current.filter(({ key }) => patterns.some((p) => covers(p, key)));
-  const drafts = [
-    ...new Map(memory.artifacts.filter((a) => a.kind === "draft").map((a) => [a.id, a])).values(),
-  ];
-  const render = (facts: Fact[], said: string[]) =>
-    [
-      ...Object.entries(HEADINGS).map(([standing, heading]) => ({
-        heading,
-        lines: facts.filter((fact) => fact.standing === standing).map(renderFact),
-      })),
-      {
-        heading: "Drafts",
-        lines: drafts.map(
-          (d) => `${d.id}: ${d.name}, version ${d.version}, ${countTokens(d.content)} tokens`,
-        ),
-      },
-      { heading: "Conversation (excerpts)", lines: said },
-      ...mustCarry,
-    ]
-      .filter(({ lines }) => lines.length > 0)
-      .flatMap(({ heading, lines }) => [`## ${heading}`, ...lines.map((line) => `- ${oneLine(line)}`)])
-      .join("\n");
+  const sides = groupBy(facts, topicOf);
+  /** `items`, with the must-carry facts and with whatever each item cannot travel without. */
+  const complete = (items: readonly Item[]) => {
+    const carried = new Set([...required, ...items]);
+    for (const item of carried) {
+      const companions = "kind" in item ? [item.parent] : (sides.get(topicOf(item)) ?? []);
+      for (const companion of companions) if (companion && !stale.has(companion)) carried.add(companion);
+    }
+    return carried;
+  };
+  const render = (items: readonly Item[]) => renderPacket(all, complete(items), sections);
 
-  let facts = covered(needs.required);
-  const needed = countTokens(render(facts, []));
+  const needed = countTokens(render([]));
   if (needed > budget) throw new OverBudgetError(needed, budget);
-  for (const fact of covered(needs.optional)) {
-    if (!facts.includes(fact) && countTokens(render([...facts, fact], [])) <= budget)
-      facts = [...facts, fact];
-  }
-  const said = [`user: ${memory.messages.findLast(({ role }) => role === "user")?.text ?? ""}`];
-  const text = countTokens(render(facts, said)) <= budget ? render(facts, said) : render(facts, []);
-  return { text, tokens: countTokens(text), facts, artifactRefs: drafts.map(refTo), verdicts: [] };
+
+  const saidByFacts = new Set<Item>(recordsSaidBy(facts, live.results));
+  const ranked = rank({ ...live, facts }, request).filter((item) => !saidByFacts.has(item));
+  const taken = fill(ranked, (items) => countTokens(render(items)) <= budget);
+  const carried = complete(taken);
+  const text = render(taken);
+
+  const related = new Set(ranked);
+  const reasonFor = (item: Item): Verdict["reason"] => {
+    if (carried.has(item)) return required.has(item) ? "must-carry" : "relevant";
+    if (related.has(item)) return "no room";
+    return stale.get(item) ?? (!("kind" in item) || saidByFacts.has(item) ? "not needed" : "unrelated");
+  };
+  const carriedFacts = all.facts.filter((fact) => carried.has(fact));
+  const cited = new Set(carriedFacts.flatMap(({ source }) => (source.kind === "artifact" ? source.id : [])));
+  const drawnOn = all.results.filter(({ artifact, head }) => carried.has(head) || cited.has(artifact.id));
+  return {
+    text,
+    tokens: countTokens(text),
+    facts: carriedFacts,
+    artifactRefs: [...drawnOn.map(({ artifact }) => artifact), ...drafts].map(refTo),
+    verdicts: explain(request, all, drafts, reasonFor),
+  };
+}
+
+function coveredBy(patterns: readonly string[], facts: readonly Fact[]): Fact[] {
+  return facts.filter(({ key }) => patterns.some((pattern) => covers(pattern, key)));
+}
+
+function topicOf({ key, subject }: Fact): string {
+  return JSON.stringify([key, subject]);
+}
+
+function latestDrafts(artifacts: readonly Artifact[]): Artifact[] {
+  return [
+    ...new Map(artifacts.filter(({ kind }) => kind === "draft").map((draft) => [draft.id, draft])).values(),
+  ];
+}
+
+/** The records that would only repeat the facts that were taken from them. */
+function recordsSaidBy(facts: readonly Fact[], results: readonly ToolResult[]): ToolRecord[] {
+  const bySource = groupBy(facts, ({ source }) => source.id);
+  return results.flatMap(({ artifact, records }) => {
+    const said = (bySource.get(artifact.id) ?? []).flatMap(({ subject, value }) => [subject, value].flat());
+    const isSaid = (value: unknown) => said.some((each) => sameValue(each, value));
+    if (said.length === 0) return [];
+    return records.filter(
+      ({ fields }) =>
+        isSaid(Object.fromEntries(fields)) || fields.every(([, value]) => [value].flat().every(isSaid)),
+    );
+  });
 }

@@ -1,22 +1,123 @@
-import type { ArtifactRef } from "../contracts/artifact.js";
+import { type Artifact, type ArtifactRef, refTo } from "../contracts/artifact.js";
 import type { Memory } from "../contracts/context-policy.js";
+import { covers, type Fact } from "../contracts/fact.js";
 import type { Time } from "../contracts/time.js";
-import { currentFacts } from "./facts.js";
+import type { Excerpt } from "./excerpts.js";
+import { isQuestion } from "./excerpts.js";
+import { fill } from "./fill.js";
+import { takeApart } from "./material.js";
+import { oneLine } from "./one-line.js";
+import type { ToolRecord, ToolResult } from "./records.js";
 import { renderFact } from "./render-facts.js";
+import { renderExcerpts } from "./render-packet.js";
+import { renderCall, renderRecord, renderValue } from "./render-records.js";
+import { countShared, isIdentifier, termsOf } from "./terms.js";
 import { countTokens } from "./tokens.js";
+import { termsOfFact } from "./topic.js";
 
-export function findSupplement(request: {
+export interface SupplementRequest {
   memory: Memory;
+  /** What a role lacks: a few words each, or a fact's key. */
   wanted: readonly string[];
+  /** The text of the packet that the role got. */
   alreadySent: string;
   budget: number;
   now: Time;
-}): { lines: string[]; artifactRefs: ArtifactRef[] } {
-  const lines: string[] = [];
-  for (const fact of currentFacts(request.memory.facts, request.now)) {
-    if (!request.wanted.includes(fact.key) || request.alreadySent.includes(renderFact(fact))) continue;
-    const line = `${fact.standing}: ${renderFact(fact)}`;
-    if (countTokens([...lines, line].join("\n")) <= request.budget) lines.push(line);
-  }
-  return { lines, artifactRefs: [] };
+}
+
+/** One line that could be sent, and the terms that it can be asked for by. */
+interface Find {
+  line: string;
+  terms: Set<string>;
+  sent: boolean;
+  key?: string;
+  artifact?: Artifact;
+}
+
+const MAX_LINES_EACH = 3;
+/** The share of a request's terms that a line must hold. A false hit wastes a round before the user is asked. */
+const GOOD_MATCH = 0.66;
+const FACT_KEY = /^\w+(\.\w+)*\.(\w+|\*)$/;
+/** Words by which a role asks, which the answer need not repeat. */
+const ASKING = termsOf("user customer request missing exact specific value id number 用户 客户");
+const STANDINGS = { confirmed: "confirmed", stated: "stated by the user", hypothesis: "guess (unverified)" };
+
+/** Lines that answer what a role lacks and has not been sent. They cost at most `budget`, with their bullets. */
+export function findSupplement(request: SupplementRequest): { lines: string[]; artifactRefs: ArtifactRef[] } {
+  const { memory, wanted, alreadySent, budget, now } = request;
+  const { live, stale } = takeApart(memory, now);
+  // Among equal matches, facts come before records and records before talk, and the newest first.
+  const finds = [
+    ...live.turns
+      .flat()
+      .map((each) => fromExcerpt(each, each.parent && !stale.has(each.parent), alreadySent)),
+    ...live.results.flatMap((result) =>
+      result.records.map((record) => fromRecord(record, result, alreadySent)),
+    ),
+    // A role gets the caller's context only by naming it in its `needs`.
+    ...live.facts.filter(({ key }) => covers("*", key)).map((fact) => fromFact(fact, memory, alreadySent)),
+  ].reverse();
+
+  const answers = wanted.map((each) => bestFor(each.trim(), finds));
+  const inTurn = Array.from({ length: MAX_LINES_EACH }, (_, place) =>
+    answers.flatMap((some) => some[place] ?? []),
+  );
+  const cost = (some: Find[]) => countTokens(some.map(({ line }) => `- ${line}\n`).join(""));
+  const taken = fill([...new Set(inTurn.flat())], (some) => cost(some) <= budget);
+  return {
+    lines: [...new Set(taken.map(({ line }) => line))],
+    artifactRefs: [...new Set(taken.flatMap(({ artifact }) => artifact ?? []))].map(refTo),
+  };
+}
+
+function bestFor(wanted: string, finds: readonly Find[]): Find[] {
+  const keyed = finds.filter(({ key }) => key !== undefined && covers(wanted, key));
+  if (keyed.length > 0) return keyed.filter(({ sent }) => !sent);
+
+  const all = [...termsOf(FACT_KEY.test(wanted) ? wanted.replaceAll(".", " ") : wanted)];
+  const telling = all.filter((term) => !ASKING.has(term));
+  const terms = telling.length > 0 ? telling : all;
+  const identifiers = terms.filter(isIdentifier);
+  // "Order number" is not answered by a sentence that only speaks of an order.
+  const needsValue = /\b(id|number)s?\b|[a-z]Ids?\b|_ids?\b|号/.test(wanted.replace(/\bID/g, "id"));
+  const matches = finds
+    .filter((find) => identifiers.every((term) => find.terms.has(term)))
+    .filter((find) => !needsValue || [...find.terms].some(isIdentifier))
+    .map((find) => ({ find, share: countShared(terms, find.terms) / terms.length }));
+  const best = matches.reduce((most, { share }) => Math.max(most, share), GOOD_MATCH);
+  return matches.filter(({ find, share }) => share === best && !find.sent).map(({ find }) => find);
+}
+
+function fromFact(fact: Fact, { artifacts }: Memory, alreadySent: string): Find {
+  const line = renderFact(fact);
+  return {
+    line: `${STANDINGS[fact.standing]}: ${line}`,
+    terms: termsOfFact(fact),
+    sent: `${alreadySent}\n`.includes(` ${line}\n`),
+    key: fact.key,
+    artifact: artifacts.findLast(({ id }) => fact.source.kind === "artifact" && id === fact.source.id),
+  };
+}
+
+function fromRecord(record: ToolRecord, result: ToolResult, alreadySent: string): Find {
+  const { artifact, keys } = result;
+  const names = record.fields.flatMap(([name, value]) => (value === null ? [] : name || artifact.name));
+  return {
+    line: `tool ${renderCall(result)} [${artifact.id}]: ${renderRecord(record)}`,
+    terms: new Set([...record.terms, ...keys, ...termsOf([record.path, ...names].join(" "))]),
+    sent: record.fields.every(([, value]) => alreadySent.includes(renderValue(value))),
+    artifact,
+  };
+}
+
+function fromExcerpt(excerpt: Excerpt, withParent: boolean | undefined, alreadySent: string): Find {
+  const said = withParent && excerpt.parent ? [excerpt.parent, excerpt] : [excerpt];
+  // A question, or the assistant's request for a value, holds all the right words and no answer.
+  const asks =
+    isQuestion(excerpt) || (excerpt.role === "assistant" && ![...excerpt.terms].some(isIdentifier));
+  return {
+    line: said.map((each) => renderExcerpts([each])).join(" / "),
+    terms: new Set(asks ? [] : said.flatMap(({ terms }) => [...terms])),
+    sent: alreadySent.includes(oneLine(excerpt.text)),
+  };
 }

@@ -1,0 +1,105 @@
+import { leavesOf, parseJson } from "../contracts/json.js";
+import { type Message, messageId } from "../contracts/message.js";
+import { linesOf, sentencesOf } from "./sentences.js";
+import { isIdentifier, termsOf } from "./terms.js";
+
+/** One sentence that the user or the assistant said. */
+export interface Excerpt {
+  kind: "excerpt";
+  /** The id of its message. */
+  source: string;
+  role: "user" | "assistant";
+  /** Its message's place in the history, and its own among the message's sentences. */
+  position: number;
+  place: number;
+  /** How many messages the user has sent since. */
+  age: number;
+  text: string;
+  terms: Set<string>;
+  /** What it cannot be understood without: the line that opens its list, or the question that it answers. */
+  parent?: Excerpt;
+}
+
+const YES_OR_NO =
+  /^\W*(?:(?:yes|yeah|yep|sure|ok|okay|no|nope|correct|agreed|confirm(?:ed)?|go ahead|please do|do it|sounds good|that works)\b|好|是|对[^不]|可以|行|嗯|确认|同意|不[用要行是对])/i;
+/** How an assistant responds to an aside, repeating its words. */
+const SMALL_TALK =
+  /\b(?:sorry (?:to hear|about)|hope|enjoy|congratulations|glad|(?:sounds|how) lovely)\b|祝您|祝你|恭喜/i;
+const LIST_ITEM = /^\s*(?:[-*•]|\d{1,2}[.)])\s/;
+
+export function isYesOrNo({ text }: Excerpt): boolean {
+  return YES_OR_NO.test(text);
+}
+
+export function isQuestion({ text }: Excerpt): boolean {
+  return /[?？]\s*$/.test(text);
+}
+
+export function isPleasantry(excerpt: Excerpt): boolean {
+  const { role, terms, text } = excerpt;
+  if (terms.size === 0) return role === "assistant" || !isYesOrNo(excerpt);
+  return role === "assistant" && SMALL_TALK.test(text) && !/[\d?？]/.test(text);
+}
+
+/** The sentences of the user's and the assistant's messages, a list for each message, oldest first. */
+export function excerptsIn(messages: readonly Message[]): Excerpt[][] {
+  let age = messages.filter(({ role }) => role === "user").length;
+  const turns: Excerpt[][] = [];
+  for (const [position, { role, text }] of messages.entries()) {
+    if (role !== "user" && role !== "assistant") continue;
+    if (role === "user") age -= 1;
+    const prose = role === "user" ? text : proseOf(text);
+    const turn = split(prose, { kind: "excerpt", source: messageId(position), role, position, age });
+    if (turn.length === 0) continue;
+    linkAnswers(turn, turns.at(-1) ?? []);
+    turns.push(turn);
+  }
+  return turns;
+}
+
+/** Some assistants wrap what they say in JSON, and most set it in Markdown, which only costs tokens. */
+function proseOf(text: string): string {
+  const wrapped = text.trimStart().startsWith("{") ? parseJson(text) : undefined;
+  const labelled = Object.entries(wrapped ?? {}).map(([key, value]) =>
+    typeof value === "string" && value.includes(" ") ? value : `${key}: ${JSON.stringify(value)}`,
+  );
+  return (leavesOf(wrapped).length > 0 ? labelled.join("\n") : text).replace(/\*\*|^#+ /gm, "");
+}
+
+function split(text: string, message: Pick<Excerpt, "kind" | "source" | "role" | "position" | "age">) {
+  const excerpts: Excerpt[] = [];
+  let openers: { depth: number; excerpt: Excerpt }[] = [];
+  for (const line of linesOf(text).filter((each) => each.trim() !== "")) {
+    const depth = LIST_ITEM.test(line) ? line.search(/\S/) + 1 : 0;
+    openers = openers.filter((opener) => opener.depth < depth);
+    const parent = openers.at(-1)?.excerpt;
+    for (const sentence of sentencesOf(line)) {
+      const place = excerpts.length;
+      const terms = termsOf(sentence.replace(LIST_ITEM, ""));
+      excerpts.push({ ...message, place, text: sentence, terms, parent });
+    }
+    const excerpt = excerpts.at(-1);
+    if (excerpt && (depth > 0 || /[:：]\s*$/.test(excerpt.text))) openers.push({ depth, excerpt });
+  }
+  return excerpts;
+}
+
+/** Ties a "yes", a bare value or a reply of one sentence to the question before it. */
+function linkAnswers(turn: Excerpt[], previous: Excerpt[]): void {
+  const asked = previous.findLast(isQuestion);
+  const question = asked ?? previous.at(-1);
+  if (!question || question.role === turn[0]?.role) return;
+  // "Shall I go ahead?" says as little as the answer does.
+  if (question.terms.size === 0) {
+    question.parent ??= previous.slice(0, question.place).findLast((each) => !isPleasantry(each));
+  }
+
+  const said = turn.filter((excerpt) => !isPleasantry(excerpt));
+  const answers = (excerpt: Excerpt) => {
+    const { role, terms, age } = excerpt;
+    if (role === "assistant") return said.length === 1 && asked !== undefined;
+    if (isYesOrNo(excerpt)) return age === 0 || terms.size <= 2;
+    return excerpt === said[0] && terms.size <= 2 && (said.length === 1 || [...terms].some(isIdentifier));
+  };
+  for (const excerpt of said.filter(answers)) excerpt.parent = question;
+}

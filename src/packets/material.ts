@@ -1,0 +1,37 @@
+import type { Memory } from "../contracts/context-policy.js";
+import type { Fact } from "../contracts/fact.js";
+import type { Time } from "../contracts/time.js";
+import { type Excerpt, excerptsIn } from "./excerpts.js";
+import { resultsIn, type ToolRecord, type ToolResult } from "./records.js";
+import { findStale, type Staleness } from "./stale.js";
+
+/** The smallest thing that a packet carries or leaves out. */
+export type Item = Fact | Excerpt | ToolRecord;
+
+/** Memory taken apart into items, oldest first. */
+export interface Material {
+  facts: readonly Fact[];
+  /** The sentences of each message. */
+  turns: readonly Excerpt[][];
+  results: readonly ToolResult[];
+}
+
+/** All of the material, the part of it that still holds, and why the rest does not. */
+export function takeApart(
+  memory: Memory,
+  now: Time,
+): { all: Material; live: Material; stale: Map<Item, Staleness> } {
+  const all = {
+    facts: memory.facts,
+    turns: excerptsIn(memory.messages),
+    results: resultsIn(memory.artifacts),
+  };
+  const stale = findStale(all, now);
+  const holds = (item: Item) => !stale.has(item);
+  const live = {
+    facts: all.facts.filter(holds),
+    turns: all.turns.map((turn) => turn.filter(holds)).filter((turn) => turn.length > 0),
+    results: all.results.filter(({ head }) => holds(head)),
+  };
+  return { all, live, stale };
+}

@@ -1,0 +1,63 @@
+import { type Excerpt, isPleasantry, isQuestion, isYesOrNo } from "./excerpts.js";
+import { countShared, isIdentifier } from "./terms.js";
+import { closeness, type Topic } from "./topic.js";
+
+/** One term of the topic among two, or two among eight: a word shared by chance does not reach it. */
+const ON_TOPIC = 0.7;
+/** A topic with fewer terms than this says too little to judge anything by. */
+const THIN_TOPIC = 4;
+
+/** What is being talked about now: the user's newest message, what it answers, and whatever was said since. */
+export function latestExchange(turns: readonly Excerpt[][], known: Topic): Excerpt[] {
+  const newest = turns.findLastIndex(([first]) => first?.role === "user");
+  const before = turns[newest - 1] ?? [];
+  const answers =
+    before[0]?.role === "assistant" && (before.some(isQuestion) || turns[newest]?.some(isYesOrNo));
+  let start = Math.max(answers ? newest - 1 : newest, 0);
+
+  const termsIn = (some: Excerpt[][]) => some.flat().flatMap((excerpt) => [...excerpt.terms]);
+  const terms = new Set([...known.keys(), ...termsIn(turns.slice(start))]);
+  for (; start > 0 && terms.size < THIN_TOPIC; start -= 1) {
+    for (const term of termsIn(turns.slice(start - 1, start))) terms.add(term);
+  }
+  return turns.slice(start).flatMap((turn) => turn.filter((excerpt) => !isPleasantry(excerpt)));
+}
+
+/** The sentences that bear on the topic, by their own words or by what they follow from, oldest first. */
+export function relatedExcerpts(
+  excerpts: readonly Excerpt[],
+  exchange: readonly Excerpt[],
+  topic: Topic,
+): Excerpt[] {
+  const related = new Set(exchange);
+  for (const excerpt of excerpts.filter((each) => !isPleasantry(each))) {
+    const follows = excerpt.parent !== undefined && related.has(excerpt.parent);
+    if (follows || closeness(excerpt.terms, topic) >= ON_TOPIC) related.add(excerpt);
+  }
+  return excerpts.filter((excerpt) => related.has(excerpt));
+}
+
+/** How much a sentence counts for who said it and when. The assistant's last words are what the user agreed to. */
+export function weightOf({ role, age }: Excerpt): number {
+  const recency = Math.sqrt(3 / (2 + Math.max(age, 1)));
+  return recency * (role === "user" ? 0.9 : age <= 1 ? 0.8 : 0.4);
+}
+
+/** Scores from 0 to 1. A sentence loses most of its score for what is said again later. */
+export function scoreExcerpts(related: readonly Excerpt[], topic: Topic): Map<Excerpt, number> {
+  const scores = new Map<Excerpt, number>();
+  // The assistant's echo is no substitute for the user's own words.
+  const saidLater = { user: new Set<string>(), assistant: new Set<string>() };
+  for (const excerpt of related.toReversed()) {
+    const { role, terms } = excerpt;
+    const namesMore = [...terms].some((term) => isIdentifier(term) && !saidLater[role].has(term));
+    const repeated = namesMore ? 0 : countShared(terms, saidLater[role]) / Math.max(terms.size, 1);
+    const fit = Math.min(1, 0.1 + closeness(terms, topic) / 3);
+    scores.set(excerpt, weightOf(excerpt) * fit * (1 - 0.7 * repeated));
+    for (const term of terms) {
+      saidLater.assistant.add(term);
+      saidLater[role].add(term);
+    }
+  }
+  return scores;
+}

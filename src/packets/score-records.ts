@@ -1,0 +1,125 @@
+import type { ToolSpec } from "../contracts/message.js";
+import { groupBy } from "./group-by.js";
+import { fitsAny, parametersOf } from "./parameters.js";
+import type { ToolRecord, ToolResult } from "./records.js";
+import { countShared, termsOf } from "./terms.js";
+import { type Topic, widen } from "./topic.js";
+import { countVotes, type Mention } from "./votes.js";
+
+/** A record that scores less than this is unrelated. */
+const FLOOR = 0.1;
+/** A list of up to this many rows is likely to be wanted whole. */
+const SHORT_LIST = 4;
+
+export interface Clues {
+  topic: Topic;
+  /** The part of the topic that the goal and the latest exchange name themselves. */
+  focus: Topic;
+  mentions: readonly Mention[];
+  tools: readonly ToolSpec[];
+  /** The place of the user's newest message: results after it were fetched to answer it. */
+  since: number;
+}
+
+type Votes = Map<ToolRecord, number>;
+
+/** The records that are talked about, each voted on among its like in all results of the same tool. */
+export function votesFor(results: readonly ToolResult[], { topic, focus, mentions }: Clues): Votes {
+  const votes: Votes = new Map();
+  for (const [tool, peers] of groupBy(results, ({ artifact }) => artifact.name)) {
+    const onTopic = countShared(termsOf(tool), topic) > 0;
+    const heads = new Map(peers.map((result) => [result.artifact.id, result]));
+    // A newsletter setting is looked up by the same email address as the order is, which does not relate them.
+    const namesOf = ({ source, terms }: ToolRecord) => {
+      const { keys = [], head } = heads.get(source) ?? {};
+      const names = [...terms, ...(head?.terms ?? []), ...keys];
+      return onTopic ? names : names.filter((name) => focus.has(name) || !keys.includes(name));
+    };
+    for (const like of groupBy(
+      peers.flatMap(({ records }) => records),
+      listOf,
+    ).values()) {
+      for (const [record, vote] of countVotes(like, namesOf, mentions)) votes.set(record, vote);
+    }
+  }
+  return votes;
+}
+
+/** How likely each result is to matter: it is talked about, just fetched, or looked up by a row that is. */
+export function resultsInPlay(
+  results: readonly ToolResult[],
+  votes: Votes,
+  clues: Clues,
+): Map<ToolResult, number> {
+  const leads: Topic = new Map();
+  for (const [{ parent, fields }, vote] of votes) {
+    if (parent)
+      widen(
+        leads,
+        fields.flatMap(([, value]) => (typeof value === "object" ? [] : [...termsOf(String(value))])),
+        vote,
+      );
+  }
+  const chanceOf = ({ artifact, records, keys }: ToolResult) =>
+    anyOf(highest(records, votes), artifact.position > clues.since ? 0.6 : 0, 0.7 * highest(keys, leads));
+
+  // Of many results of one tool, a few whole ones serve better than a little of each.
+  const inPlay = new Map<ToolResult, number>();
+  for (const peers of groupBy(results, ({ artifact }) => artifact.name).values()) {
+    const ranked = peers.map((result) => [result, chanceOf(result)] as const).sort((a, b) => b[1] - a[1]);
+    for (const [place, [result, chance]] of ranked.entries()) inPlay.set(result, chance / (1 + place / 5));
+  }
+  return inPlay;
+}
+
+/** Scores from 0 to 1, for the records that are related at all. */
+export function scoreRecords(inPlay: Map<ToolResult, number>, votes: Votes, clues: Clues): Votes {
+  const { topic, tools } = clues;
+  const fits = fitsAny(parametersOf(tools));
+  const scores: Votes = new Map();
+  const sources: [kind: string, row: ToolRecord][] = [];
+
+  for (const [{ artifact, head, records }, chance] of inPlay) {
+    // What the receiver's own tool has done must be known, so that it is not done twice. Its details need not be.
+    const done = tools.some(({ name }) => name === artifact.name);
+    const whole = records.length === 1;
+    scores.set(
+      head,
+      done ? 0.7 : whole ? chance : (votes.get(head) ?? 0) / 2 + (fits(head) ? chance / 4 : 0),
+    );
+
+    for (const [list, rows] of groupBy(records.slice(1), listOf)) {
+      const asked = countShared(termsOf(list || artifact.name), topic) > 0;
+      const share = Math.min(1, SHORT_LIST / rows.length) * (1 - 0.8 * highest(rows, votes));
+      for (const row of rows) {
+        const named =
+          (votes.get(row) ?? 0) * (fits(row) || tools.length === 0 ? 1 : 0.4) * (0.5 + chance / 2);
+        const unnamed = share * (fits(row) ? anyOf(chance, 0.15) * 0.8 : chance * (asked ? 0.4 : 0.16));
+        scores.set(row, anyOf(named, unnamed) * (done ? 0.3 : 1));
+        if (fits(row) && !done) sources.push([`${artifact.name} ${list}`, row]);
+      }
+    }
+  }
+  for (const [record, score] of scores) if (score < FLOOR) scores.delete(record);
+
+  // Each argument has to come from somewhere, so the best of each kind of row that fits one is lifted.
+  for (const kind of groupBy(sources, ([name]) => name).values()) {
+    const rows = kind.map(([, row]) => row).filter((row) => scores.has(row));
+    const lift = highest(rows, scores) ** -0.8;
+    for (const row of rows) scores.set(row, (scores.get(row) ?? 0) * lift);
+  }
+  return scores;
+}
+
+function listOf({ path, parent }: ToolRecord): string {
+  return parent ? path.replace(/\[\d+]/g, "") : "(head)";
+}
+
+function highest<Key>(keys: readonly Key[], values: ReadonlyMap<Key, number>): number {
+  return keys.reduce((most, key) => Math.max(most, values.get(key) ?? 0), 0);
+}
+
+/** The chance that at least one of several things holds. */
+function anyOf(...chances: number[]): number {
+  return 1 - chances.reduce((none, chance) => none * (1 - chance), 1);
+}

@@ -1,0 +1,72 @@
+/** Words that any conversation may hold, whatever it is about. A sentence of these alone is a pleasantry. */
+const FILLER = new Set(
+  `a about above actually after afternoon again ago ah ahead all already alright also am an and another any anything
+  anyway apologies apologize appreciate are as ask assist assistance at back be because been before being best both
+  but by bye can cannot certainly cheers confirm could course day dear definitely detail details did didn do does doesn don
+  done each else even evening ever everything feel few fine for free from further get give glad go going good goodbye
+  got great had happy has have having he hear hello help her here hey hi him his hold hope how however if in
+  information into is isn it its just kind know let like ll look lot lovely make many may me might moment more morning
+  much must my need next nice no nope not now of off oh ok okay on once one only or other our out over patience perfect
+  please problem proceed provide quite re really regards right see shall she should so some something soon sorry sounds still such
+  sure take tell than thank thanks that the their them then there these they thing think this those though through time
+  to today too understand up us ve very want was wasn way we welcome well were what when where whether which while who
+  why will wish with won wonderful would yeah yep yes yet you your`.split(/\s+/),
+);
+const CHINESE_FILLER =
+  /谢谢|感谢|再见|麻烦|请问|不客气|对不起|抱歉|可以|什么|多少|一下|没有|[的了吗呢吧啊呀哦嗯是我你您他她它们请好这那哪有在个和也都就还很帮]/u;
+
+const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+)/u;
+/** A word, or words joined as in `A-1047`, `19.90` and `ann@example.com`. */
+const COMPOUND = /[\p{L}\p{M}\p{N}]+(?:[-_.:@][\p{L}\p{M}\p{N}]+){0,12}/gu;
+
+/** What a text is about: its identifiers whole, its words as stems, and Chinese as pairs of characters. */
+export function termsOf(text: string): Set<string> {
+  const runs = text.replace(/(?<=\d),(?=\d{3}\b)/g, "").split(UNSPACED);
+  // Splitting on a capturing pattern leaves what it matched at the odd places.
+  return new Set(
+    runs.flatMap((run, place) => (place % 2 ? pairsIn(run) : (run.match(COMPOUND) ?? []).flatMap(wordsIn))),
+  );
+}
+
+/** Whether a term names one particular thing, as a code, an amount, a date or an email address does. */
+export function isIdentifier(term: string): boolean {
+  return term.length >= 6 ? /[\d@]/.test(term) : /\d\D*\d\D*\d/.test(term);
+}
+
+export function countShared(terms: Iterable<string>, others: { has(term: string): boolean }): number {
+  let shared = 0;
+  for (const term of terms) if (others.has(term)) shared += 1;
+  return shared;
+}
+
+/** Pairs need no dictionary, so they come out the same under every version of Node. */
+function pairsIn(run: string): string[] {
+  return run.split(CHINESE_FILLER).flatMap((phrase) => {
+    const characters = [...phrase];
+    return characters.slice(1).map((character, index) => characters[index] + character);
+  });
+}
+
+function wordsIn(compound: string): string[] {
+  if (FILLER.has(compound)) return [];
+  if (/^\d+\.\d+$/.test(compound)) return [String(Number(compound))];
+  const whole = compound.toLowerCase();
+  if (whole.includes("@")) return [whole];
+  const parts = compound.split(/[-_.:]|(?<=\p{Ll})(?=\p{Lu})/u).map((part) => part.toLowerCase());
+  if (!isIdentifier(whole)) return parts.filter(isTelling).map(stem);
+  // People name `gift_card_5512` as "my gift card", or as "the one that ends in 5512".
+  const words = parts.filter((part) => !/\d/.test(part) && isTelling(part)).map(stem);
+  return [whole, ...words, ...parts.slice(-1).filter(isIdentifier)];
+}
+
+function isTelling(word: string): boolean {
+  return !FILLER.has(word) && (word.length > 1 || /\d/.test(word));
+}
+
+/** Crude, but enough to bring "charge", "charged" and "charges" together, or "cancel" and "cancellation". */
+function stem(word: string): string {
+  return word
+    .replace(/(?<=.[^s])s$/, "")
+    .replace(/(?<=...)(ing|ed|e)$/, "")
+    .slice(0, 6);
+}

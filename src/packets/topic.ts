@@ -1,0 +1,21 @@
+import type { Fact } from "../contracts/fact.js";
+import { leavesOf } from "../contracts/json.js";
+import { isIdentifier, termsOf } from "./terms.js";
+
+/** What a handoff is about: a weight from 0 to 1 for each term. */
+export type Topic = Map<string, number>;
+
+export function widen(topic: Topic, terms: Iterable<string>, weight: number): void {
+  for (const term of terms) if (weight > (topic.get(term) ?? 0)) topic.set(term, weight);
+}
+
+/** How much of a text is about the topic. An identifier counts twice, since it is never shared by chance. */
+export function closeness(terms: ReadonlySet<string>, topic: Topic): number {
+  let shared = 0;
+  for (const term of terms) shared += (topic.get(term) ?? 0) * (isIdentifier(term) ? 2 : 1);
+  return shared / Math.sqrt(Math.max(terms.size, 1));
+}
+
+export function termsOfFact({ key, subject, value }: Fact): Set<string> {
+  return termsOf([key.replaceAll(".", " "), subject ?? "", ...leavesOf(value)].join(" "));
+}
