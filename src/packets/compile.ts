@@ -9,9 +9,9 @@ import {
 import { sameValue } from "../contracts/digest.js";
 import { covers, type Fact } from "../contracts/fact.js";
 import { currentFacts } from "./facts.js";
-import { fill } from "./fill.js";
+import { fill, lineCounter } from "./fill.js";
 import { groupBy } from "./group-by.js";
-import { type Item, takeApart } from "./material.js";
+import { ancestorsOf, type Item, takeApart } from "./material.js";
 import { rank } from "./rank.js";
 import type { ToolRecord, ToolResult } from "./records.js";
 import { nameDraft, renderPacket } from "./render-packet.js";
@@ -33,9 +33,9 @@ export function compilePacket(request: ContextRequest): Context {
   /** `items`, with the must-carry facts and with whatever each item cannot travel without. */
   const complete = (items: readonly Item[]) => {
     const carried = new Set([...required, ...items]);
-    for (const item of carried) {
-      const companions = "kind" in item ? [item.parent] : (sides.get(topicOf(item)) ?? []);
-      for (const companion of companions) if (companion && !stale.has(companion)) carried.add(companion);
+    for (const item of [...carried]) {
+      const companions = "kind" in item ? ancestorsOf(item) : (sides.get(topicOf(item)) ?? []);
+      for (const companion of companions) if (!stale.has(companion)) carried.add(companion);
     }
     return carried;
   };
@@ -46,7 +46,8 @@ export function compilePacket(request: ContextRequest): Context {
 
   const saidByFacts = new Set<Item>(recordsSaidBy(facts, live.results));
   const ranked = rank({ ...live, facts }, request).filter((item) => !saidByFacts.has(item));
-  const taken = fill(ranked, (items) => countTokens(render(items)) <= budget);
+  const count = lineCounter();
+  const taken = fill(ranked, (items) => count(render(items)) <= budget);
   const carried = complete(taken);
   const text = render(taken);
 

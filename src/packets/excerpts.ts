@@ -25,6 +25,8 @@ const YES_OR_NO =
 /** How an assistant responds to an aside, repeating its words. */
 const SMALL_TALK =
   /\b(?:sorry (?:to hear|about)|hope|enjoy|congratulations|glad|(?:sounds|how) lovely)\b|祝您|祝你|恭喜/i;
+const POINTS_BACK =
+  /\b(?:that|this|first|second|third|last|latter|former) (?:one|option)\b|[这那][家个几些]|其中|它/i;
 const LIST_ITEM = /^\s*(?:[-*•]|\d{1,2}[.)])\s/;
 
 export function isYesOrNo({ text }: Excerpt): boolean {
@@ -84,7 +86,7 @@ function split(text: string, message: Pick<Excerpt, "kind" | "source" | "role" |
   return excerpts;
 }
 
-/** Ties a "yes", a bare value or a reply of one sentence to the question before it. */
+/** Ties a "yes", a "that one", a bare value or a reply of one sentence to what was said before it. */
 function linkAnswers(turn: Excerpt[], previous: Excerpt[]): void {
   const asked = previous.findLast(isQuestion);
   const question = asked ?? previous.at(-1);
@@ -98,6 +100,7 @@ function linkAnswers(turn: Excerpt[], previous: Excerpt[]): void {
   const answers = (excerpt: Excerpt) => {
     const { role, terms, age } = excerpt;
     if (role === "assistant") return said.length === 1 && asked !== undefined;
+    if (POINTS_BACK.test(excerpt.text) && previous.length === 1) return true;
     if (isYesOrNo(excerpt)) return age === 0 || terms.size <= 2;
     return excerpt === said[0] && terms.size <= 2 && (said.length === 1 || [...terms].some(isIdentifier));
   };

@@ -35,3 +35,9 @@ export function takeApart(
   };
   return { all, live, stale };
 }
+
+/** What an item cannot be understood without. A record needs all that it is part of, but talk can chain for ever. */
+export function ancestorsOf(item: Excerpt | ToolRecord, reach = 3): Item[] {
+  if (!item.parent || (item.kind === "excerpt" && reach === 0)) return [];
+  return [item.parent, ...ancestorsOf(item.parent, reach - 1)];
+}

@@ -14,6 +14,9 @@ import type { Mention } from "./votes.js";
 const MAX_VOTERS = 200;
 /** Only the newest calls show what the assistant was after. */
 const RECENT_CALLS = 8;
+/** Amounts of talk, in terms. */
+const A_SENTENCE = 4;
+const A_FEW_TURNS = 20;
 
 /** The items that bear on the request, the most useful first. What is unrelated is not in the list. */
 export function rank({ facts, turns, results }: Material, { goal, tools, budget }: ContextRequest): Item[] {
@@ -29,15 +32,19 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
     terms: termsOfFact(fact),
     weight: fact.standing === "stated" ? 1 : 0.5,
   }));
-  for (const { terms, weight } of known) widen(topic, terms, weight);
-  const exchange = latestExchange(turns, topic);
+  for (const { terms, weight } of known) widen(topic, terms, 0.75 * weight);
+  const excerpts = turns.flat();
+  // The less the request and the tools say about this conversation, the more of the talk has to.
+  const anchored = excerpts.some(({ terms }) => closeness(terms, topic) > 0);
+  const exchange = latestExchange(turns, anchored ? 0 : results.length > 0 ? A_SENTENCE : A_FEW_TURNS);
   for (const { terms, role } of exchange) {
-    for (const each of [focus, topic]) widen(each, terms, role === "user" ? 1 : 0.6);
+    for (const each of [focus, topic]) widen(each, terms, role === "user" ? 1 : 0.75);
   }
 
-  const excerpts = turns.flat();
   const newest = turns.findLast(([first]) => first?.role === "user") ?? [];
-  const calls = results.slice(-RECENT_CALLS).map(({ keys }) => ({ terms: new Set(keys), weight: 0.3 }));
+  const calls = results
+    .slice(-RECENT_CALLS)
+    .map(({ artifact, keys }) => ({ terms: new Set(keys), weight: 0.3, except: artifact.id }));
   const listen = () => {
     const said = mentionsIn(relatedExcerpts(excerpts, exchange, topic).slice(-MAX_VOTERS));
     const mentions = [{ terms: termsOf(goal), weight: 1 }, ...known, ...calls, ...said];

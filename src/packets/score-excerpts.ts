@@ -4,11 +4,16 @@ import { closeness, type Topic } from "./topic.js";
 
 /** One term of the topic among two, or two among eight: a word shared by chance does not reach it. */
 const ON_TOPIC = 0.7;
-/** A topic with fewer terms than this says too little to judge anything by. */
-const THIN_TOPIC = 4;
+/** What the user asks for or chooses needs less to go on, since leaving it out costs more. */
+const ON_TOPIC_WISH = 0.4;
+const WISH =
+  /\b(?:i|we)(?:['’]d| would| do not| don['’]t)? (?:want|like|need|prefer|rather)\b|\binstead\b|我[想要]|不要|帮我/i;
 
-/** What is being talked about now: the user's newest message, what it answers, and whatever was said since. */
-export function latestExchange(turns: readonly Excerpt[][], known: Topic): Excerpt[] {
+/**
+ * What is being talked about now: the user's newest message, what it answers, and whatever was said since.
+ * It reaches further back until it holds `minTerms` terms.
+ */
+export function latestExchange(turns: readonly Excerpt[][], minTerms: number): Excerpt[] {
   const newest = turns.findLastIndex(([first]) => first?.role === "user");
   const before = turns[newest - 1] ?? [];
   const answers =
@@ -16,8 +21,8 @@ export function latestExchange(turns: readonly Excerpt[][], known: Topic): Excer
   let start = Math.max(answers ? newest - 1 : newest, 0);
 
   const termsIn = (some: Excerpt[][]) => some.flat().flatMap((excerpt) => [...excerpt.terms]);
-  const terms = new Set([...known.keys(), ...termsIn(turns.slice(start))]);
-  for (; start > 0 && terms.size < THIN_TOPIC; start -= 1) {
+  const terms = new Set(termsIn(turns.slice(start)));
+  for (; start > 0 && terms.size < minTerms; start -= 1) {
     for (const term of termsIn(turns.slice(start - 1, start))) terms.add(term);
   }
   return turns.slice(start).flatMap((turn) => turn.filter((excerpt) => !isPleasantry(excerpt)));
@@ -32,7 +37,8 @@ export function relatedExcerpts(
   const related = new Set(exchange);
   for (const excerpt of excerpts.filter((each) => !isPleasantry(each))) {
     const follows = excerpt.parent !== undefined && related.has(excerpt.parent);
-    if (follows || closeness(excerpt.terms, topic) >= ON_TOPIC) related.add(excerpt);
+    const needed = excerpt.role === "user" && WISH.test(excerpt.text) ? ON_TOPIC_WISH : ON_TOPIC;
+    if (follows || closeness(excerpt.terms, topic) >= needed) related.add(excerpt);
   }
   return excerpts.filter((excerpt) => related.has(excerpt));
 }

@@ -7,7 +7,7 @@ import { type Topic, widen } from "./topic.js";
 import { countVotes, type Mention } from "./votes.js";
 
 /** A record that scores less than this is unrelated. */
-const FLOOR = 0.1;
+const FLOOR = 0.15;
 /** A list of up to this many rows is likely to be wanted whole. */
 const SHORT_LIST = 4;
 
@@ -90,25 +90,27 @@ export function scoreRecords(inPlay: Map<ToolResult, number>, votes: Votes, clue
 
     for (const [list, rows] of groupBy(records.slice(1), listOf)) {
       const asked = countShared(termsOf(list || artifact.name), topic) > 0;
-      const share = Math.min(1, SHORT_LIST / rows.length) * (1 - 0.8 * highest(rows, votes));
+      const undecided = 1 - 0.8 * highest(rows, votes);
+      const share = Math.min(1, SHORT_LIST / rows.length) * undecided;
+      // While a choice from a list is open, any row may be the one, however long the list.
+      const least = rows.length > SHORT_LIST && chance * undecided > 0.25 ? FLOOR : 0;
       for (const row of rows) {
         const named =
           (votes.get(row) ?? 0) * (fits(row) || tools.length === 0 ? 1 : 0.4) * (0.5 + chance / 2);
-        const unnamed = share * (fits(row) ? anyOf(chance, 0.15) * 0.8 : chance * (asked ? 0.4 : 0.16));
-        scores.set(row, anyOf(named, unnamed) * (done ? 0.3 : 1));
+        const unnamed = share * (fits(row) ? anyOf(chance, 0.05) * 0.8 : chance * (asked ? 0.5 : 0.2));
+        scores.set(row, anyOf(named, Math.max(unnamed, least)) * (done ? 0.3 : 1));
         if (fits(row) && !done) sources.push([`${artifact.name} ${list}`, row]);
       }
     }
   }
-  for (const [record, score] of scores) if (score < FLOOR) scores.delete(record);
 
   // Each argument has to come from somewhere, so the best of each kind of row that fits one is lifted.
   for (const kind of groupBy(sources, ([name]) => name).values()) {
-    const rows = kind.map(([, row]) => row).filter((row) => scores.has(row));
+    const rows = kind.map(([, row]) => row);
     const lift = highest(rows, scores) ** -0.8;
     for (const row of rows) scores.set(row, (scores.get(row) ?? 0) * lift);
   }
-  return scores;
+  return new Map([...scores].filter(([, score]) => score >= FLOOR - Number.EPSILON));
 }
 
 function listOf({ path, parent }: ToolRecord): string {

@@ -30,11 +30,13 @@ interface Find {
   line: string;
   terms: Set<string>;
   sent: boolean;
+  /** Only the most trusted kind of match is sent: facts, then records and the user's words, then the assistant's. */
+  trust: number;
   key?: string;
   artifact?: Artifact;
 }
 
-const MAX_LINES_EACH = 3;
+const MAX_LINES_EACH = 4;
 /** The share of a request's terms that a line must hold. A false hit wastes a round before the user is asked. */
 const GOOD_MATCH = 0.66;
 const FACT_KEY = /^\w+(\.\w+)*\.(\w+|\*)$/;
@@ -46,7 +48,7 @@ const STANDINGS = { confirmed: "confirmed", stated: "stated by the user", hypoth
 export function findSupplement(request: SupplementRequest): { lines: string[]; artifactRefs: ArtifactRef[] } {
   const { memory, wanted, alreadySent, budget, now } = request;
   const { live, stale } = takeApart(memory, now);
-  // Among equal matches, facts come before records and records before talk, and the newest first.
+  // Reversed, so that among equal matches records come before talk, and the newest first.
   const finds = [
     ...live.turns
       .flat()
@@ -85,7 +87,9 @@ function bestFor(wanted: string, finds: readonly Find[]): Find[] {
     .filter((find) => !needsValue || [...find.terms].some(isIdentifier))
     .map((find) => ({ find, share: countShared(terms, find.terms) / terms.length }));
   const best = matches.reduce((most, { share }) => Math.max(most, share), GOOD_MATCH);
-  return matches.filter(({ find, share }) => share === best && !find.sent).map(({ find }) => find);
+  const good = matches.filter(({ share }) => share === best).map(({ find }) => find);
+  const trusted = good.reduce((most, { trust }) => Math.max(most, trust), 0);
+  return good.filter(({ trust, sent }) => trust === trusted && !sent);
 }
 
 function fromFact(fact: Fact, { artifacts }: Memory, alreadySent: string): Find {
@@ -94,6 +98,7 @@ function fromFact(fact: Fact, { artifacts }: Memory, alreadySent: string): Find 
     line: `${STANDINGS[fact.standing]}: ${line}`,
     terms: termsOfFact(fact),
     sent: `${alreadySent}\n`.includes(` ${line}\n`),
+    trust: fact.standing === "hypothesis" ? 0 : 2,
     key: fact.key,
     artifact: artifacts.findLast(({ id }) => fact.source.kind === "artifact" && id === fact.source.id),
   };
@@ -106,6 +111,7 @@ function fromRecord(record: ToolRecord, result: ToolResult, alreadySent: string)
     line: `tool ${renderCall(result)} [${artifact.id}]: ${renderRecord(record)}`,
     terms: new Set([...record.terms, ...keys, ...termsOf([record.path, ...names].join(" "))]),
     sent: record.fields.every(([, value]) => alreadySent.includes(renderValue(value))),
+    trust: 1,
     artifact,
   };
 }
@@ -119,5 +125,6 @@ function fromExcerpt(excerpt: Excerpt, withParent: boolean | undefined, alreadyS
     line: said.map((each) => renderExcerpts([each])).join(" / "),
     terms: new Set(asks ? [] : said.flatMap(({ terms }) => [...terms])),
     sent: alreadySent.includes(oneLine(excerpt.text)),
+    trust: excerpt.role === "user" ? 1 : 0,
   };
 }

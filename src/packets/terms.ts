@@ -7,13 +7,13 @@ const FILLER = new Set(
   got great had happy has have having he hear hello help her here hey hi him his hold hope how however if in
   information into is isn it its just kind know let like ll look lot lovely make many may me might moment more morning
   much must my need next nice no nope not now of off oh ok okay on once one only or other our out over patience perfect
-  please problem proceed provide quite re really regards right see shall she should so some something soon sorry sounds still such
+  please problem proceed provide question questions quite re really regards right see shall she should so some something soon sorry sounds still such
   sure take tell than thank thanks that the their them then there these they thing think this those though through time
   to today too understand up us ve very want was wasn way we welcome well were what when where whether which while who
   why will wish with won wonderful would yeah yep yes yet you your`.split(/\s+/),
 );
 const CHINESE_FILLER =
-  /谢谢|感谢|再见|麻烦|请问|不客气|对不起|抱歉|可以|什么|多少|一下|没有|[的了吗呢吧啊呀哦嗯是我你您他她它们请好这那哪有在个和也都就还很帮]/u;
+  /谢谢|感谢|再见|麻烦|请问|不客气|对不起|抱歉|可以|什么|多少|一下|没有|其他|问题|[这那哪一][家个些]|[的了啦吗呢吧啊呀哦嗯是我你您他她它们请好这那哪有在个和也都就还很帮]/u;
 
 const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+)/u;
 /** A word, or words joined as in `A-1047`, `19.90` and `ann@example.com`. */
@@ -48,9 +48,9 @@ function pairsIn(run: string): string[] {
 }
 
 function wordsIn(compound: string): string[] {
-  if (FILLER.has(compound)) return [];
-  if (/^\d+\.\d+$/.test(compound)) return [String(Number(compound))];
   const whole = compound.toLowerCase();
+  if (/^[A-Za-z][a-z]*$/.test(compound)) return isTelling(whole) ? [stem(whole)] : [];
+  if (/^\d+\.\d+$/.test(compound)) return [String(Number(compound))];
   if (whole.includes("@")) return [whole];
   const parts = compound.split(/[-_.:]|(?<=\p{Ll})(?=\p{Lu})/u).map((part) => part.toLowerCase());
   if (!isIdentifier(whole)) return parts.filter(isTelling).map(stem);

@@ -12,8 +12,13 @@ export function widen(topic: Topic, terms: Iterable<string>, weight: number): vo
 /** How much of a text is about the topic. An identifier counts twice, since it is never shared by chance. */
 export function closeness(terms: ReadonlySet<string>, topic: Topic): number {
   let shared = 0;
-  for (const term of terms) shared += (topic.get(term) ?? 0) * (isIdentifier(term) ? 2 : 1);
-  return shared / Math.sqrt(Math.max(terms.size, 1));
+  let words = 0;
+  for (const term of terms) {
+    shared += (topic.get(term) ?? 0) * (isIdentifier(term) ? 2 : 1);
+    // Of the overlapping pairs in Chinese, every other one straddles two words.
+    words += term >= "\u3000" ? 0.5 : 1;
+  }
+  return shared / Math.sqrt(Math.max(words, 1));
 }
 
 export function termsOfFact({ key, subject, value }: Fact): Set<string> {

@@ -5,6 +5,8 @@ import { isIdentifier } from "./terms.js";
 export interface Mention {
   terms: ReadonlySet<string>;
   weight: number;
+  /** A call's arguments point to the records that they came from, and not to its own result. */
+  except?: string;
 }
 
 /** A record that matches half as well as another gets a sixteenth as much of the vote. */
@@ -29,13 +31,15 @@ export function countVotes(
   }
 
   const votes = new Map<ToolRecord, number>();
-  for (const { terms, weight } of mentions) {
+  for (const { terms, weight, except } of mentions) {
     const matches = new Map<ToolRecord, number>();
     for (const term of terms) {
       const holding = holders.get(term);
       if (!holding || holding.size > MAX_HOLDERS) continue;
       const worth = isIdentifier(term) ? SURE_MATCH : 1;
-      for (const record of holding) matches.set(record, (matches.get(record) ?? 0) + worth);
+      for (const record of holding) {
+        if (record.source !== except) matches.set(record, (matches.get(record) ?? 0) + worth);
+      }
     }
     const total = [...matches.values()].reduce((sum, match) => sum + match ** SHARPNESS, 0);
     for (const [record, match] of matches) {
