@@ -44,6 +44,8 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
   standIn?: StandInRules;
 }
 
+export const DEFAULT_BUDGET = 800;
+
 const DEFAULT_LIMITS: Limits = {
   hops: 20,
   attempts: 3,
@@ -102,7 +104,7 @@ function withDefaults(name: string, role: RoleDefinition, names: readonly string
     doneWhen: role.doneWhen ?? [],
     checks: role.checks ?? [],
     resumes: role.resumes ?? ["restart", "continue"],
-    budget: role.budget ?? 800,
+    budget: role.budget ?? DEFAULT_BUDGET,
   };
 }
 

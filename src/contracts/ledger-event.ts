@@ -108,7 +108,7 @@ export type LedgerEvent = z.infer<typeof LedgerEvent>;
 
 /** The append-only table that events are copied to. */
 export interface LedgerStore {
-  /** Idempotent. Throws if a different event already stands at one of these places in the chain. */
-  append(events: readonly LedgerEvent[]): Promise<void>;
+  /** Idempotent: returns the events that were new. Throws if a different one already stands in the place of any. */
+  append(events: readonly LedgerEvent[]): Promise<LedgerEvent[]>;
   read(sessionId: string): Promise<LedgerEvent[]>;
 }

@@ -15,7 +15,7 @@ export function applyDecision(step: Step, decision: Decision): "intake" | "contr
   const effect = latestEffects(session.effects).find(({ id }) => id === escalation.effect?.id);
   session.pending = session.pending.filter((each) => each !== escalation);
   // A person has looked, so the budgets start afresh.
-  Object.assign(turn, { after: "decision", spent: newTurn(0).spent });
+  Object.assign(turn, { after: "decision", reply: null, spent: newTurn(0).spent });
 
   const approves = effect && (decision.type === "approve" || decision.type === "edit");
   let changes: Change[] = [];

@@ -2,7 +2,7 @@ import { latestVersion, refTo } from "../../contracts/artifact.js";
 import { digest, sameValue } from "../../contracts/digest.js";
 import { type Effect, latestEffects, type TracedArgument } from "../../contracts/effect.js";
 import { covers, type Fact } from "../../contracts/fact.js";
-import { JsonObject, leavesOf, textOf } from "../../contracts/json.js";
+import { type Json, JsonObject, leavesOf, textOf } from "../../contracts/json.js";
 import type { Proposal } from "../../contracts/return-packet.js";
 import type { EffectDefinition } from "../../contracts/workflow.js";
 import { currentFacts, sameTopic, stillHolds } from "../../packets/facts.js";
@@ -112,14 +112,16 @@ function evidenceFor(
   args: JsonObject,
   cited: Fact[],
 ): Fact[] {
-  const subjects = new Set(leavesOf(args).map(String));
   const current = currentFacts(step.session.facts, step.now());
-  const seen = [...envelope.facts, ...facts];
-  const bearing = current.filter(
-    (fact) =>
-      stillHolds(fact, seen) &&
-      (subjects.has(fact.subject ?? "") || role.needs.required.some((need) => covers(need, fact.key))),
-  );
+  const seen = current.filter((fact) => stillHolds(fact, [...envelope.facts, ...facts]));
+  const required = seen.filter((fact) => role.needs.required.some((need) => covers(need, fact.key)));
+  // Where the arguments name no subject, as an email's do not, the required facts say what it is about.
+  const about = (values: Json) => {
+    const subjects = leavesOf(values).map(String);
+    return seen.filter((fact) => fact.subject !== null && subjects.includes(fact.subject));
+  };
+  const named = about(args);
+  const bearing = [...required, ...(named.length > 0 ? named : about(required.map((fact) => fact.value)))];
   const key = [...cited, ...bearing];
   return [...new Set([...key, ...current.filter((fact) => key.some((other) => sameTopic(fact, other)))])];
 }

@@ -50,6 +50,7 @@ export function traceArguments(step: Step, args: JsonObject, readable: readonly 
   // A fact about another order may hold the same amount by chance.
   const facts = currentFacts(step.session.facts, step.now())
     .filter((fact) => fact.subject === null || subjects.has(fact.subject))
+    .reverse()
     .sort((a, b) => STRENGTH[b.standing] - STRENGTH[a.standing]);
 
   const cited = new Set<Fact>();

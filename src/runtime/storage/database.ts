@@ -18,12 +18,13 @@ export interface Database {
   close(): Promise<void>;
 }
 
-export async function inTransaction(pool: Pool, work: (connection: Connection) => Promise<void>) {
+export async function inTransaction<T>(pool: Pool, work: (connection: Connection) => Promise<T>) {
   const connection = await pool.connect();
   try {
     await connection.query("BEGIN");
-    await work(connection);
+    const result = await work(connection);
     await connection.query("COMMIT");
+    return result;
   } catch (error) {
     // This fails only on a lost connection, which the server rolls back itself.
     await connection.query("ROLLBACK").catch(() => {});

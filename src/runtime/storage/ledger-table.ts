@@ -5,11 +5,12 @@ import { trackEscalations } from "./escalation-table.js";
 export function ledgerTable(pool: Pool): LedgerStore {
   return {
     async append(events) {
-      if (events.length === 0) return;
-      await inTransaction(pool, async (connection) => {
+      if (events.length === 0) return [];
+      return inTransaction(pool, async (connection) => {
         const added = await insert(connection, events);
-        if (added < events.length) await refuseFork(connection, events);
+        if (added.length < events.length) await refuseFork(connection, events);
         for (const event of events) await trackEscalations(connection, event);
+        return added;
       });
     },
 
@@ -27,14 +28,14 @@ export function ledgerTable(pool: Pool): LedgerStore {
   };
 }
 
-/** Adds, in one statement, the events whose places are free, and counts them. */
-async function insert(connection: Connection, events: readonly LedgerEvent[]): Promise<number> {
-  const { rows } = await connection.query(
+/** Adds, in one statement, the events whose places are free, and returns them. */
+async function insert(connection: Connection, events: readonly LedgerEvent[]): Promise<LedgerEvent[]> {
+  const { rows } = await connection.query<{ session_id: string; sequence: number }>(
     `INSERT INTO baton.ledger (session_id, sequence, at, type, actor, handoff_id, state_before, state_after,
                                payload, payload_digest, previous_hash, hash)
      SELECT * FROM unnest($1::text[], $2::integer[], $3::text[], $4::text[], $5::text[]::json[], $6::text[],
                           $7::text[], $8::text[], $9::text[]::json[], $10::text[], $11::text[], $12::text[])
-     ON CONFLICT DO NOTHING RETURNING sequence`,
+     ON CONFLICT DO NOTHING RETURNING session_id, sequence`,
     [
       events.map((event) => event.sessionId),
       events.map((event) => event.sequence),
@@ -50,7 +51,9 @@ async function insert(connection: Connection, events: readonly LedgerEvent[]): P
       events.map((event) => event.hash),
     ],
   );
-  return rows.length;
+  return events.filter(({ sessionId, sequence }) =>
+    rows.some((row) => row.session_id === sessionId && row.sequence === sequence),
+  );
 }
 
 async function refuseFork(connection: Connection, events: readonly LedgerEvent[]): Promise<void> {

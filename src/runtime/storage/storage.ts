@@ -1,3 +1,4 @@
+import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import type pg from "pg";
 import type { Claims } from "../../contracts/claims.js";
@@ -20,7 +21,7 @@ export type StorageOptions = ({ databaseUrl: string } | { dataDir: string }) & {
 };
 
 export interface Storage {
-  checkpointer: PostgresSaver;
+  checkpointer: BaseCheckpointSaver;
   claims: Claims;
   ledger: LedgerStore;
   sessions: Sessions;

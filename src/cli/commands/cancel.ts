@@ -1,0 +1,8 @@
+import { Command } from "commander";
+import { drive } from "../drive.js";
+import type { JsonFlag } from "../terminal.js";
+
+export const cancelCommand = new Command("cancel")
+  .description("stop a session for good, and withdraw what it has pending")
+  .argument("<session>")
+  .action((session: string, flags: JsonFlag) => drive((runtime) => runtime.cancel(session), flags));

@@ -1,0 +1,18 @@
+import { Argument, Command } from "commander";
+import { DecisionType } from "../../contracts/decision.js";
+import { type DecisionFlags, decisionFromFlags, SET_HELP } from "../decision-from-flags.js";
+import { drive } from "../drive.js";
+import type { JsonFlag } from "../terminal.js";
+
+export const decideCommand = new Command("decide")
+  .description("settle a question from the inbox, and carry its session on")
+  .argument("<id>", "the question's id")
+  .addArgument(new Argument("<decision>").choices(DecisionType.options.map((type) => type.replace("_", "-"))))
+  .requiredOption("--as <name>", "who decides, for the ledger")
+  .option("--reason <text>", "why")
+  .option("--set <key=value>", "see below; may be repeated", (pair, pairs: string[] = []) => [...pairs, pair])
+  .addHelpText("after", SET_HELP)
+  .action((id: string, type: string, flags: DecisionFlags & JsonFlag) => {
+    const decision = decisionFromFlags(id, DecisionType.parse(type.replace("-", "_")), flags);
+    return drive((runtime) => runtime.decide(decision), flags);
+  });

@@ -1,0 +1,8 @@
+import { Command } from "commander";
+import { drive } from "../drive.js";
+import type { JsonFlag } from "../terminal.js";
+
+export const resumeCommand = new Command("resume")
+  .description("carry a session on after a crash, or show where it stands")
+  .argument("<session>")
+  .action((session: string, flags: JsonFlag) => drive((runtime) => runtime.resume(session), flags));

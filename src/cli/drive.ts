@@ -1,0 +1,33 @@
+import type { RunResult } from "../runtime/run-result.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { askDecision } from "./ask-decision.js";
+import { howToDecide, showEscalation } from "./show-escalation.js";
+import { showProgress } from "./show-progress.js";
+import { bold, commandLine, dim, type JsonFlag, printJson, quoted } from "./terminal.js";
+import { withRuntime } from "./with-runtime.js";
+
+/** Runs a session, shows what happens, and at a terminal asks for each decision until the person leaves it. */
+export async function drive(
+  act: (runtime: Runtime) => Promise<RunResult>,
+  { json }: JsonFlag,
+): Promise<void> {
+  if (json) return printJson(await withRuntime(act));
+
+  let run = await withRuntime(act, showProgress);
+  while (true) {
+    if (run.reply) console.log(`\n${bold("Reply to the user")}\n${quoted(run.reply)}`);
+    for (const escalation of run.pending) console.log(`\n${showEscalation(escalation)}`);
+    console.log(dim(`\nSession ${run.sessionId} is ${run.status}. Model: ${describeModel(run.model)}`));
+
+    const [first] = run.pending;
+    const decided = first && process.stdin.isTTY && process.stdout.isTTY && (await askDecision(first));
+    if (!decided) break;
+    run = decided;
+  }
+  for (const escalation of run.pending) console.log(howToDecide(escalation));
+  if (run.pending.length === 0) console.log(dim(`Its story: ${commandLine(`audit ${run.sessionId}`)}`));
+}
+
+function describeModel(model: string | null): string {
+  return model === "stand-in" ? "the offline stand-in (rules, not a language model)." : `${model ?? "none"}.`;
+}

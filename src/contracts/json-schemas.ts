@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { Artifact } from "./artifact.js";
+import { Authority } from "./authority.js";
+import { Decision } from "./decision.js";
+import { Ack, Envelope } from "./envelope.js";
+import { Escalation } from "./escalation.js";
+import { Fact } from "./fact.js";
+import { LedgerEvent } from "./ledger-event.js";
+import { ReturnPacket } from "./return-packet.js";
+
+const CONTRACTS = {
+  Fact,
+  Artifact,
+  Envelope,
+  Authority,
+  Ack,
+  ReturnPacket,
+  Escalation,
+  Decision,
+  LedgerEvent,
+};
+
+/** The contracts as JSON Schema, for receivers in other languages. Each describes what Baton accepts. */
+export function jsonSchemas(): Record<keyof typeof CONTRACTS, object> {
+  const entries = Object.entries(CONTRACTS).map(([name, schema]) => [
+    name,
+    z.toJSONSchema(schema, { io: "input" }),
+  ]);
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,29 @@
+export { Artifact, ArtifactRef } from "./contracts/artifact.js";
+export { Authority } from "./contracts/authority.js";
+export type { Claim, Claims } from "./contracts/claims.js";
+export {
+  type Context,
+  type ContextPolicy,
+  type ContextRequest,
+  OverBudgetError,
+} from "./contracts/context-policy.js";
+export { Decision, Resume } from "./contracts/decision.js";
+export { defineEffect, defineWorkflow } from "./contracts/define-workflow.js";
+export { Ack, Envelope } from "./contracts/envelope.js";
+export { InputError, RefusedError } from "./contracts/errors.js";
+export { Escalation } from "./contracts/escalation.js";
+export { Fact } from "./contracts/fact.js";
+export { jsonSchemas } from "./contracts/json-schemas.js";
+export { LedgerEvent, type LedgerStore } from "./contracts/ledger-event.js";
+export { ReturnPacket, type RoleReturn } from "./contracts/return-packet.js";
+export type { StandInRules } from "./contracts/stand-in.js";
+export type { EffectCall, RoleKit, Route, RouteView, Workflow } from "./contracts/workflow.js";
+export { createGraph } from "./graph/graph.js";
+export type { GraphOptions } from "./graph/options.js";
+export type { Models } from "./models/models.js";
+export { modelsFromEnv } from "./models/openai.js";
+export { packetPolicy } from "./packets/compile.js";
+export type { RunResult } from "./runtime/run-result.js";
+export { Runtime, type RuntimeOptions } from "./runtime/runtime.js";
+export { memoryStorage } from "./runtime/storage/memory-storage.js";
+export { openStorage, type StorageOptions } from "./runtime/storage/storage.js";

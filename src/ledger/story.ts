@@ -1,0 +1,111 @@
+import type { Decision } from "../contracts/decision.js";
+import type { Fact } from "../contracts/fact.js";
+import type { LedgerEvent } from "../contracts/ledger-event.js";
+
+const words = (name: string) => name.replaceAll("_", " ");
+const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
+const keysOf = (facts: readonly Fact[]) => [...new Set(facts.map((fact) => fact.key))].join(", ");
+const sentences = (...parts: (string | false | null | undefined)[]) =>
+  parts.flatMap((part) => (part ? part.replace(/(?<![.?!。？！…"])$/, ".") : [])).join(" ");
+
+const DECIDED: Record<Decision["type"], string> = {
+  approve: "approved",
+  reject: "rejected",
+  edit: "edited and approved",
+  answer: "answered",
+  take_over: "took over",
+};
+
+/** One event in plain words, from the event alone. */
+export function tell(event: LedgerEvent): string {
+  const { type, actor, payload } = event;
+  if (payload === null) return `${actor}: ${event.type} (erased).`;
+
+  switch (type) {
+    case "turn.started":
+      return `Turn ${payload.turn} of ${payload.workflow} (version ${payload.workflowVersion}) starts.`;
+    case "intake.read":
+      return sentences(
+        `Intake read ${count(payload.messages, "message")} into ${count(payload.facts.length, "fact")} and ${count(payload.artifacts, "artifact")}`,
+        payload.failure && `Its model failed: ${payload.failure}`,
+      );
+    case "route.chosen":
+      return sentences(
+        `Routing by ${payload.by} chose ${payload.roles.join(" and ") || "to end the turn"}`,
+        payload.why,
+      );
+    case "route.failed":
+      return sentences(`Routing failed: ${payload.why}`);
+    case "handoff.sent": {
+      const { handoffFrom, handoffTo, trigger, goal, why, facts, doneWhen, returnContract } =
+        payload.envelope;
+      return sentences(
+        `${handoffFrom} handed off to ${handoffTo} (${words(trigger)}): ${goal}`,
+        `Why: ${why}`,
+        `Sent ${payload.contextTokens} tokens of a history of ${payload.historyTokens}${facts.length > 0 ? `, with ${keysOf(facts)}` : ""}`,
+        `Expected: ${doneWhen.join(" ") || returnContract}`,
+      );
+    }
+    case "handoff.acked":
+      return `${actor} accepted the handoff.`;
+    case "handoff.refused":
+      return sentences(
+        `${actor} refused it, on the check "${words(payload.check)}": ${payload.missing.join(", ")}`,
+      );
+    case "handoff.returned": {
+      const { outcome, failure, summary, result, missing } = payload.packet;
+      return sentences(
+        `${actor} returned ${words(failure ?? outcome)}`,
+        summary,
+        result !== null && `Result: ${JSON.stringify(result)}`,
+        missing.length > 0 && `Lacks: ${missing.join(", ")}`,
+        payload.reads.length > 0 &&
+          `Read: ${payload.reads.map(({ name, error }) => (error ? `${name} (failed)` : name)).join(", ")}`,
+      );
+    }
+    case "review.passed":
+      return sentences("Review passed it", payload.facts.length > 0 && `Learnt: ${keysOf(payload.facts)}`);
+    case "review.failed":
+      return sentences(`Review failed it: ${payload.problems.join("; ")}`);
+    case "setback.routed":
+      return sentences(
+        `${payload.role}: ${words(payload.failure)}, so ${words(payload.remedy)}`,
+        `Cause: ${payload.why}`,
+      );
+    case "effect.proposed":
+      return `${actor} proposed ${payload.effect.name} ${JSON.stringify(payload.effect.args)}.`;
+    case "effect.settled": {
+      const { name, args, status, outcome, approvedBy } = payload.effect;
+      return sentences(
+        `${name} ${JSON.stringify(args)} is ${words(status)}${approvedBy ? `, approved by ${approvedBy}` : ""}`,
+        outcome && `Outcome: ${outcome}`,
+      );
+    }
+    case "escalation.raised":
+      return sentences(
+        `${payload.escalation.envelope.handoffFrom} asked staff (${payload.escalation.id}): ${payload.escalation.question}`,
+      );
+    case "escalation.withdrawn":
+      return sentences(`${payload.escalationId} was withdrawn: ${payload.why}`);
+    case "decision.made": {
+      const { decision, changes, resumesAt } = payload;
+      return sentences(
+        `${actor} ${DECIDED[decision.type]} ${decision.escalationId}`,
+        decision.type === "answer" && decision.text,
+        decision.reason && `Reason: ${decision.reason}`,
+        ...changes.map(
+          ({ what, from, to }) => `Changed ${what} from ${JSON.stringify(from)} to ${JSON.stringify(to)}`,
+        ),
+        `The run resumed at ${resumesAt}`,
+      );
+    }
+    case "turn.ended":
+      return sentences(
+        `The turn ended (${payload.status})`,
+        payload.why,
+        `The user was told: ${JSON.stringify(payload.reply)}`,
+      );
+    case "session.cancelled":
+      return "The session was cancelled.";
+  }
+}

@@ -1,0 +1,30 @@
+import type { Escalation } from "../contracts/escalation.js";
+import type { JsonObject } from "../contracts/json.js";
+import { reportsOfTurn, resultsOf, type Session } from "../contracts/session.js";
+
+/** Where a session stands once it has stopped running. */
+export interface RunResult {
+  sessionId: string;
+  status: "done" | "waiting" | "failed" | "cancelled";
+  /** The reply or question that the user has just been given, if any. */
+  reply: string | null;
+  /** This turn's results, by role. */
+  result: JsonObject;
+  pending: Escalation[];
+  /** The default model's name: `stand-in` for the offline stand-in, and `null` if there is none. */
+  model: string | null;
+}
+
+export function runResultOf(sessionId: string, session: Session, model: string | null): RunResult {
+  const { phase } = session.ledger;
+  const { pending } = session;
+  const ended = phase === "done" || phase === "cancelled" ? phase : "failed";
+  return {
+    sessionId,
+    status: pending.length > 0 ? "waiting" : ended,
+    reply: session.turn.reply,
+    result: phase === "cancelled" ? {} : resultsOf(reportsOfTurn(session)),
+    pending,
+    model,
+  };
+}

@@ -1,0 +1,70 @@
+import { Command } from "@langchain/langgraph";
+import type { Resume } from "../contracts/decision.js";
+import type { JsonObject } from "../contracts/json.js";
+import type { LedgerStore } from "../contracts/ledger-event.js";
+import type { Message } from "../contracts/message.js";
+import { toLangChain } from "../contracts/parse-message.js";
+import type { Session } from "../contracts/session.js";
+import type { Graph } from "../graph/graph.js";
+import { type State, toSession, toUpdate } from "../graph/state.js";
+import { cancel } from "../nodes/cancel.js";
+import type { Parts } from "../nodes/parts.js";
+import { Step } from "../nodes/step.js";
+
+/** One session's thread in the checkpointer, driven in the ways that are safe. The caller holds its lock. */
+export class Thread {
+  private readonly config;
+
+  constructor(
+    sessionId: string,
+    private readonly graph: Graph,
+    readonly parts: Parts,
+    private readonly ledger: LedgerStore,
+  ) {
+    this.config = { configurable: { thread_id: sessionId }, durability: "sync" } as const;
+  }
+
+  /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
+  async recover(): Promise<Session | undefined> {
+    const { session, unfinished } = await this.load();
+    return unfinished && session?.ledger.phase !== "cancelled" ? this.run(null) : this.copyEvents(session);
+  }
+
+  async exists(): Promise<boolean> {
+    return (await this.load()).session !== undefined;
+  }
+
+  say(messages: readonly Message[], context?: JsonObject): Promise<Session | undefined> {
+    return this.run({ messages: messages.map(toLangChain), ...(context && { context }) });
+  }
+
+  resume(resume: Resume): Promise<Session | undefined> {
+    return this.run(new Command({ resume }));
+  }
+
+  /** Writes the end of the session without running anything that was still to run. */
+  async cancel(): Promise<Session | undefined> {
+    const session = await this.copyEvents((await this.load()).session);
+    if (!session || session.ledger.phase === "cancelled") return session;
+    const step = new Step("caller", session, this.parts, this.config);
+    await cancel(step);
+    await this.graph.updateState(this.config, toUpdate(step.changes()), "reply");
+    return this.copyEvents(step.session);
+  }
+
+  private async run(input: Parameters<Graph["invoke"]>[0]): Promise<Session | undefined> {
+    await this.graph.invoke(input, this.config);
+    return this.copyEvents((await this.load()).session);
+  }
+
+  /** No node follows the last one to copy its events. */
+  private async copyEvents(session: Session | undefined): Promise<Session | undefined> {
+    await this.ledger.append(session?.ledger.tail ?? []);
+    return session;
+  }
+
+  private async load(): Promise<{ session: Session | undefined; unfinished: boolean }> {
+    const { values, tasks, createdAt } = await this.graph.getState(this.config);
+    return { session: createdAt ? toSession(values as State) : undefined, unfinished: tasks.length > 0 };
+  }
+}

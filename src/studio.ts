@@ -1,0 +1,15 @@
+import { join } from "node:path";
+import type { Workflow } from "./contracts/workflow.js";
+import { createGraph } from "./graph/graph.js";
+import { modelsFromEnv } from "./models/openai.js";
+import { dataDirFromEnv } from "./runtime/settings.js";
+import { folderClaims } from "./runtime/storage/folder-claims.js";
+import { support as supportWorkflow } from "./workflows/support/workflow.js";
+
+/** Studio brings its own checkpointer. With claims of its own too, it never locks the data folder. */
+function studioGraph(workflow: Workflow) {
+  const claims = folderClaims(join(dataDirFromEnv(process.env), "studio-claims"));
+  return createGraph(workflow, { claims, models: modelsFromEnv(process.env) });
+}
+
+export const support = studioGraph(supportWorkflow);

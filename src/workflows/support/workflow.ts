@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { defineWorkflow } from "../../contracts/define-workflow.js";
+import { issueRefund, sendEmail } from "./effects.js";
+import { supportStandIn } from "./stand-in/rules.js";
+import { listPayments, lookUpOrder, trackParcel } from "./tools.js";
+
+const ofOrder = { subject: "orderId", ttl: "24h" } as const;
+
+export const support = defineWorkflow({
+  name: "support",
+  version: 1,
+  // With no customerId, the ticket comes from the back office, which may see every order.
+  context: z.object({ customerId: z.string().optional() }),
+  policy: {
+    version: "2026-12",
+    rules: [
+      "Refund only money that was taken beyond an order's total, and only to the original payment method.",
+      "Tell a customer that a refund is made only once it is done.",
+      "Email a customer only if they asked for it, and only when the rest of their request is settled.",
+    ],
+  },
+
+  facts: {
+    "request.orderId": {
+      schema: z.string(),
+      about: "The order that the customer means",
+      ask: "Which order is this about? Its number looks like A-1234.",
+    },
+    "request.wants": {
+      schema: z.enum(["refund", "delivery update", "email confirmation"]),
+      about: "Something that the customer asks for",
+    },
+    "order.status": { schema: z.string(), from: lookUpOrder, ...ofOrder },
+    "order.total": { schema: z.number(), from: lookUpOrder, ...ofOrder },
+    "order.email": { schema: z.string(), from: lookUpOrder, ...ofOrder },
+    "payment.overcharge": { schema: z.number(), from: listPayments, ...ofOrder },
+    "parcel.status": { schema: z.string(), from: trackParcel, ...ofOrder },
+    "parcel.eta": { schema: z.string(), from: trackParcel, ...ofOrder },
+  },
+
+  roles: {
+    shipping: {
+      purpose: "Find out where an order's parcel is and when it will arrive.",
+      instructions:
+        "Track the parcel even if your context has a guess about it. Tell the customer what you find.",
+      needs: { required: ["request.orderId"], optional: ["parcel.*"], results: [] },
+      tools: [trackParcel],
+      returns: z.object({ status: z.string(), eta: z.string() }),
+      doneWhen: ["The parcel's status comes from the carrier's record."],
+      budget: 400,
+    },
+    billing: {
+      purpose: "Decide whether a charge should be refunded.",
+      instructions:
+        "Read the order and its payments. If more was captured than the order cost, propose a refund of the excess from the latest captured payment, and leave the reply null. A hold is not a charge. If no refund is due, tell the customer why.",
+      needs: { required: ["request.orderId"], optional: ["order.*", "payment.*"], results: [] },
+      tools: [lookUpOrder, listPayments],
+      proposes: [issueRefund],
+      returns: z.object({ eligible: z.boolean(), reason: z.string() }),
+      doneWhen: ["Eligibility is decided and backed by the payment records."],
+      checks: [
+        ({ result, effects }) =>
+          effects.length > 0 && !result.eligible
+            ? "it proposes a refund that it finds not eligible"
+            : undefined,
+      ],
+      budget: 600,
+    },
+    writer: {
+      purpose: "Write the confirmation email that a customer asked for.",
+      instructions:
+        'Draft a short, plain email as "email", in the customer\'s language, and propose sending it to the address on the order. Say only what your context shows to be so, and promise nothing more.',
+      needs: { required: ["request.orderId"], optional: ["order.email", "parcel.*"] },
+      tools: [lookUpOrder],
+      drafts: ["email"],
+      proposes: [sendEmail],
+      doneWhen: ["The email is drafted and proposed."],
+      budget: 600,
+    },
+  },
+
+  standIn: supportStandIn,
+});
