@@ -21,7 +21,7 @@ export interface Excerpt {
 }
 
 const YES_OR_NO =
-  /^\W*(?:(?:yes|yeah|yep|sure|ok|okay|no|nope|correct|agreed|confirm(?:ed)?|go ahead|please do|do it|sounds good|that works)\b|好|是|对[^不]|可以|行|嗯|确认|同意|不[用要行是对])/i;
+  /^\W*(?:(?:yes|yeah|yep|sure|ok|okay|no|nope|not|don['’]t|do not|never mind|correct|agreed|confirm(?:ed)?|go ahead|please do|do it|sounds good|that works)\b|好|是|对[^不]|可以|行|嗯|确认|同意|不[用要行是对])/i;
 /** How an assistant responds to an aside, repeating its words. */
 const SMALL_TALK =
   /\b(?:sorry (?:to hear|about)|hope|enjoy|congratulations|glad|(?:sounds|how) lovely)\b|祝您|祝你|恭喜/i;

@@ -14,6 +14,8 @@ import type { Mention } from "./votes.js";
 const MAX_VOTERS = 200;
 /** Only the newest calls show what the assistant was after. */
 const RECENT_CALLS = 8;
+/** A result lends its words to the topic if it is at least this likely to matter. */
+const IN_PLAY = 0.3;
 /** Amounts of talk, in terms. */
 const A_SENTENCE = 4;
 const A_FEW_TURNS = 20;
@@ -44,22 +46,27 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
   const newest = turns.findLast(([first]) => first?.role === "user") ?? [];
   const calls = results
     .slice(-RECENT_CALLS)
-    .map(({ artifact, keys }) => ({ terms: new Set(keys), weight: 0.3, except: artifact.id }));
-  const listen = () => {
-    const said = mentionsIn(relatedExcerpts(excerpts, exchange, topic).slice(-MAX_VOTERS));
+    .map(({ artifact, keys }) => ({ terms: new Set(keys), weight: 0.3, call: artifact.id }));
+  const related = () => relatedExcerpts(excerpts, exchange, topic);
+  const listen = (voters: readonly Excerpt[]) => {
+    const said = mentionsIn(voters.slice(-MAX_VOTERS));
     const mentions = [{ terms: termsOf(goal), weight: 1 }, ...known, ...calls, ...said];
     const clues: Clues = { topic, focus, mentions, tools, since: newest[0]?.position ?? -1 };
     const votes = votesFor(results, clues);
     return { clues, votes, inPlay: resultsInPlay(results, votes, clues) };
   };
   // The talk points to results, their words reveal more of the talk as related, and that talk picks the rows.
-  for (const [{ records }, chance] of listen().inPlay) {
-    for (const { terms } of records) widen(topic, terms, 0.7 * chance);
+  const inPlayBy = (voters: readonly Excerpt[]) =>
+    [...listen(voters).inPlay].filter(([, chance]) => chance >= IN_PLAY);
+  let found = inPlayBy(related());
+  if (found.length === 0) found = inPlayBy(excerpts.filter(({ terms }) => closeness(terms, focus) > 0));
+  for (const [{ records }, chance] of found) {
+    for (const { terms } of records) widen(topic, terms, 0.4 + 0.4 * chance);
   }
-  const { clues, votes, inPlay } = listen();
+  const { clues, votes, inPlay } = listen(related());
 
   const scores = new Map<Item, number>([
-    ...scoreExcerpts(relatedExcerpts(excerpts, exchange, topic), topic),
+    ...scoreExcerpts(related(), topic),
     ...scoreRecords(inPlay, votes, clues),
     ...known
       .toReversed()
@@ -69,11 +76,8 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
     [...items].sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
 
   // The newest message and the facts lead, but neither may crowd out everything else.
-  const telling = newest.some((excerpt) => scores.has(excerpt))
-    ? newest.filter((each) => scores.has(each))
-    : newest;
   const lead = [
-    ...upTo(budget / 2, byScore(telling), ({ text }) => text),
+    ...upTo(budget / 2, byScore(newest), ({ text }) => text),
     ...upTo(budget / 2, byScore(facts.toReversed()), renderFact),
   ];
   for (const item of repetitions([...new Set([...lead, ...byScore(scores.keys())])])) {

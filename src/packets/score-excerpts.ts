@@ -55,10 +55,13 @@ export function scoreExcerpts(related: readonly Excerpt[], topic: Topic): Map<Ex
   // The assistant's echo is no substitute for the user's own words.
   const saidLater = { user: new Set<string>(), assistant: new Set<string>() };
   for (const excerpt of related.toReversed()) {
-    const { role, terms } = excerpt;
+    const { role, age, terms, parent } = excerpt;
+    // An old question is worth carrying only with its answer, which brings it along.
+    if (role === "assistant" && age > 1 && isQuestion(excerpt) && ![...terms].some(isIdentifier)) continue;
     const namesMore = [...terms].some((term) => isIdentifier(term) && !saidLater[role].has(term));
     const repeated = namesMore ? 0 : countShared(terms, saidLater[role]) / Math.max(terms.size, 1);
-    const fit = Math.min(1, 0.1 + closeness(terms, topic) / 3);
+    const answered = parent && parent.role !== role ? closeness(parent.terms, topic) / 2 : 0;
+    const fit = Math.min(1, 0.1 + Math.max(closeness(terms, topic), answered) / 3);
     scores.set(excerpt, weightOf(excerpt) * fit * (1 - 0.7 * repeated));
     for (const term of terms) {
       saidLater.assistant.add(term);

@@ -28,10 +28,10 @@ export function votesFor(results: readonly ToolResult[], { topic, focus, mention
   const votes: Votes = new Map();
   for (const [tool, peers] of groupBy(results, ({ artifact }) => artifact.name)) {
     const onTopic = countShared(termsOf(tool), topic) > 0;
-    const heads = new Map(peers.map((result) => [result.artifact.id, result]));
+    const byId = new Map(peers.map((result) => [result.artifact.id, result]));
     // A newsletter setting is looked up by the same email address as the order is, which does not relate them.
     const namesOf = ({ source, terms }: ToolRecord) => {
-      const { keys = [], head } = heads.get(source) ?? {};
+      const { keys = [], head } = byId.get(source) ?? {};
       const names = [...terms, ...(head?.terms ?? []), ...keys];
       return onTopic ? names : names.filter((name) => focus.has(name) || !keys.includes(name));
     };

@@ -37,6 +37,10 @@ export function findStale({ facts, turns, results }: Material, now: Time): Map<I
     if (why) for (const record of result.records) stale.set(record, why);
   }
 
+  // What the assistant went on to say about the wrong order was said about the wrong order too.
+  for (const turn of turns.filter(([first]) => first?.role === "assistant" && first.age > 1)) {
+    if (turn.some(({ text }) => isCorrected(text))) for (const each of turn) stale.set(each, "superseded");
+  }
   for (const excerpt of turns.flat()) {
     // The user's newest words are carried even if they name the value that they correct.
     if (excerpt.role === "user" && excerpt.age === 0) continue;

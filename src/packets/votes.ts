@@ -5,8 +5,8 @@ import { isIdentifier } from "./terms.js";
 export interface Mention {
   terms: ReadonlySet<string>;
   weight: number;
-  /** A call's arguments point to the records that they came from, and not to its own result. */
-  except?: string;
+  /** The result whose arguments these are, if they are a call's. */
+  call?: string;
 }
 
 /** A record that matches half as well as another gets a sixteenth as much of the vote. */
@@ -31,14 +31,16 @@ export function countVotes(
   }
 
   const votes = new Map<ToolRecord, number>();
-  for (const { terms, weight, except } of mentions) {
+  for (const { terms, weight, call } of mentions) {
     const matches = new Map<ToolRecord, number>();
     for (const term of terms) {
       const holding = holders.get(term);
       if (!holding || holding.size > MAX_HOLDERS) continue;
       const worth = isIdentifier(term) ? SURE_MATCH : 1;
       for (const record of holding) {
-        if (record.source !== except) matches.set(record, (matches.get(record) ?? 0) + worth);
+        // An argument points to the row that it was taken from, not to all that was looked up by it.
+        if (call && (record.source === call || !record.parent || !record.terms.has(term))) continue;
+        matches.set(record, (matches.get(record) ?? 0) + worth);
       }
     }
     const total = [...matches.values()].reduce((sum, match) => sum + match ** SHARPNESS, 0);
