@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { workflows } from "../src/workflows/index.js";
+import example from "../src/workflows/support/example.json" with { type: "json" };
+import { startDevServer } from "./fixtures/dev-server.js";
+import { outboxOf } from "./fixtures/outbox.js";
+
+let server;
+beforeAll(async () => {
+  server = await startDevServer();
+});
+afterAll(() => server?.stop());
+
+async function run(thread, payload) {
+  await server.client.runs.wait(thread, "support", payload);
+  return server.client.threads.getState(thread);
+}
+
+async function start(extra = {}) {
+  const { thread_id: thread } = await server.client.threads.create();
+  return { thread, state: await run(thread, { input: { messages: example.messages, ...extra } }) };
+}
+
+const pendingIn = (state) =>
+  state.tasks.flatMap((task) => task.interrupts).flatMap(({ value }) => value.pending);
+const decision = (state, type) => ({ type, escalationId: pendingIn(state)[0].id, by: "dana" });
+const decide = (thread, state, type) => run(thread, { command: { resume: decision(state, type) } });
+const effectsOf = (thread) =>
+  outboxOf(server.dataDir)
+    .filter(({ sessionId }) => sessionId === thread)
+    .map(({ effect }) => effect);
+
+test("lists every workflow, and draws each role as a node", async () => {
+  const assistants = await server.client.assistants.search();
+  expect(assistants.map((each) => each.graph_id).sort()).toEqual(workflows.map(({ name }) => name).sort());
+  const { nodes } = await server.client.assistants.getGraph("support");
+  expect(nodes.map(({ id }) => id)).toEqual(expect.arrayContaining(["controller", "billing", "human"]));
+});
+
+test("serves its schemas, and offers only messages and context as input", async () => {
+  const schemas = await server.client.assistants.getSchemas("support");
+  expect(Object.keys(schemas.input_schema.properties)).toEqual(["messages", "context"]);
+  expect(schemas.input_schema.properties.messages.langgraph_type).toBe("messages");
+  expect(Object.keys(schemas.output_schema.properties)).toEqual(["messages", "result"]);
+  expect(schemas.state_schema.properties).toHaveProperty("pending");
+});
+
+test("runs plain messages to an approval, refuses junk, and then finishes on good decisions", async () => {
+  const { thread, state } = await start();
+  expect(pendingIn(state)).toMatchObject([{ effect: { name: "issueRefund" } }]);
+
+  for (const resume of ["yes", { type: "approve" }, { ...decision(state, "approve"), escalationId: "q-0" }]) {
+    await expect(run(thread, { command: { resume } })).rejects.toThrow(/expected|not waiting/);
+  }
+  expect(effectsOf(thread)).toEqual([]);
+
+  const refunded = await decide(thread, state, "approve");
+  expect(pendingIn(refunded)).toMatchObject([{ effect: { name: "sendEmail" } }]);
+  const finished = await decide(thread, refunded, "approve");
+  expect(finished.next).toEqual([]);
+  expect(finished.values.messages.at(-1)).toMatchObject({
+    type: "ai",
+    content: expect.stringContaining("refund"),
+  });
+  expect(effectsOf(thread)).toEqual(["issueRefund", "sendEmail"]);
+  expect(existsSync(join(server.dataDir, "database"))).toBe(false);
+});
+
+test("input cannot overwrite what is pending, or the ledger", async () => {
+  const forged = { pending: [], ledger: { length: 0, hash: null, phase: "done", tail: [] } };
+  const { thread, state } = await start();
+  const after = await run(thread, {
+    input: { messages: [{ role: "user", content: "Any news?" }], ...forged },
+  });
+  expect(after.values.pending).toEqual(state.values.pending);
+  expect(after.values.ledger.length).toBeGreaterThan(state.values.ledger.length);
+  expect(after.values.ledger.tail[0].sequence).toBeGreaterThan(state.values.ledger.length);
+});
+
+// The email has no idempotency key to hide a second run behind, as the refund has.
+test.each(["approve", "reject"])(
+  "a fork of a paused checkpoint with %s does not send twice",
+  async (type) => {
+    const { thread, state } = await start();
+    const paused = await decide(thread, state, "approve");
+    await decide(thread, paused, "approve");
+
+    const fork = await run(thread, {
+      checkpoint: paused.checkpoint,
+      command: { resume: decision(paused, type) },
+    });
+    expect(fork.next).toEqual([]);
+    expect(effectsOf(thread)).toEqual(["issueRefund", "sendEmail"]);
+  },
+);
