@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { workflows } from "../src/workflows/index.js";
 import example from "../src/workflows/support/example.json" with { type: "json" };
 import { startDevServer } from "./fixtures/dev-server.js";
 import { outboxOf } from "./fixtures/outbox.js";
 
-let server;
-beforeAll(async () => {
-  server = await startDevServer();
-});
-afterAll(() => server?.stop());
+const server = await startDevServer();
+afterAll(server.stop);
 
 async function run(thread, payload) {
   await server.client.runs.wait(thread, "support", payload);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { Decision, type DecisionType } from "../contracts/decision.js";
 import { InputError, parseInput } from "../contracts/errors.js";
 
@@ -12,8 +13,13 @@ type Pair = [key: string, value: string];
 /** Values stay text here. The schema that each must meet says whether it is to be read as JSON. */
 export function decisionFromFlags(escalationId: string, type: DecisionType, flags: DecisionFlags): Decision {
   const pairs = (flags.set ?? []).map(splitPair);
-  const decided = { type, escalationId, by: flags.as, reason: flags.reason || undefined };
-  return parseInput(Decision, { ...decided, ...FIELDS[type](pairs, flags) }, "The decision");
+  const keys = pairs.map(([key]) => key);
+  const repeated = keys.find((key, index) => key !== "constraint" && keys.indexOf(key) < index);
+  if (repeated) throw new InputError(`--set gives ${repeated} twice. Give it once.`);
+  if (!flags.as.trim()) throw new InputError("--as needs the name of who decides.");
+
+  const decided = { type, escalationId, by: flags.as, reason: flags.reason?.trim() || undefined };
+  return parseInput(Decision, { ...FIELDS[type](pairs, flags), ...decided }, "The decision");
 }
 
 function splitPair(pair: string): Pair {
@@ -28,39 +34,56 @@ function none(pairs: Pair[]): object {
   return {};
 }
 
+function edit(pairs: Pair[]): object {
+  if (pairs.length === 0) throw new InputError("edit needs the changed arguments, as --set NAME=VALUE.");
+  return { args: Object.fromEntries(pairs) };
+}
+
+function answer(pairs: Pair[], { reason }: DecisionFlags): object {
+  const { text = pairs.length === 0 ? reason : undefined, happened, ...facts } = Object.fromEntries(pairs);
+  return { text, facts, happened: parseInput(z.stringbool().optional(), happened, "--set happened") };
+}
+
+function takeOver(pairs: Pair[]): object {
+  const unknown = pairs.find(([key]) => !/^(result(\..+)?|reply|next|constraint|grant)$/.test(key));
+  if (unknown) {
+    throw new InputError(`take-over sets result, reply, next, constraint or grant, and not "${unknown[0]}".`);
+  }
+  const { result, reply, next, grant } = Object.fromEntries(pairs);
+  const fields = pairs.flatMap(([key, value]) =>
+    key.startsWith("result.") ? [[key.slice("result.".length), value]] : [],
+  );
+  if (result !== undefined && fields.length > 0) {
+    throw new InputError("Give the result whole or field by field, not both.");
+  }
+  const constraints = pairs.filter(([key]) => key === "constraint").map(([, value]) => value);
+  const [kind, name] = grant?.split(":") ?? [];
+  return {
+    result: fields.length > 0 ? Object.fromEntries(fields) : result,
+    reply,
+    next,
+    // An empty `constraint=` lifts those that were set earlier.
+    constraints: constraints.length > 0 ? constraints.filter(Boolean) : undefined,
+    grant: grant === undefined ? undefined : { kind, name },
+  };
+}
+
 const FIELDS: Record<DecisionType, (pairs: Pair[], flags: DecisionFlags) => object> = {
   approve: none,
   reject: none,
-  edit: (pairs) => ({ args: Object.fromEntries(pairs) }),
-  answer(pairs, { reason }) {
-    const { text = pairs.length === 0 ? reason : undefined, happened, ...facts } = Object.fromEntries(pairs);
-    return {
-      text,
-      facts,
-      happened: { true: true, yes: true, false: false, no: false }[happened ?? ""] ?? happened,
-    };
-  },
-  take_over(pairs) {
-    const fields = pairs
-      .filter(([key]) => key.startsWith("result."))
-      .map(([key, value]) => [key.slice(7), value]);
-    const constraints = pairs.filter(([key]) => key === "constraint").map(([, value]) => value);
-    const { grant, ...rest } = Object.fromEntries(
-      pairs.filter(([key]) => !/^(result\.|constraint$)/.test(key)),
-    );
-    const [kind, name] = grant?.split(":") ?? [];
-    return {
-      ...rest,
-      ...(fields.length > 0 && { result: Object.fromEntries(fields) }),
-      ...(constraints.length > 0 && { constraints: constraints.filter(Boolean) }),
-      ...(grant !== undefined && { grant: { kind, name } }),
-    };
-  },
+  edit,
+  answer,
+  take_over: takeOver,
 };
 
 export const SET_HELP = `
 What --set takes:
-  edit        any argument of the effect, such as amount=20. The effect is approved as edited.
-  answer      text=WORDS, a fact such as request.orderId=A-1047, or for an effect in doubt happened=true|false
-  take-over   result=JSON or result.FIELD=VALUE, reply=WORDS, next=ROLE, constraint=WORDS (repeatable),
-              grant=read:TOOL, grant=decide:EFFECT or grant=edit:DRAFT`;
+  edit       NAME=VALUE        an argument of the effect, which is then approved
+  answer     text=WORDS        words for the role that is stuck
+             FACT=VALUE        a fact of the workflow's, which is then confirmed
+             happened=yes|no   whether an effect in doubt took hold
+  take-over  reply=WORDS       words for the user
+             next=ROLE         the role that goes next
+             result=JSON       the step's result, or result.FIELD=VALUE for each
+             constraint=WORDS  binds later handoffs; may be repeated
+             grant=KIND:NAME   read:TOOL, decide:EFFECT or edit:DRAFT`;

@@ -3,21 +3,23 @@ import type { Runtime } from "../runtime/runtime.js";
 import { askDecision } from "./ask-decision.js";
 import { howToDecide, showEscalation } from "./show-escalation.js";
 import { showProgress } from "./show-progress.js";
-import { bold, commandLine, dim, type JsonFlag, printJson, quoted } from "./terminal.js";
-import { withRuntime } from "./with-runtime.js";
+import { bold, commandLine, dim, inline, type JsonFlag, printJson, quoted } from "./terminal.js";
+import { type Use, withRuntime } from "./with-runtime.js";
 
 /** Runs a session, shows what happens, and at a terminal asks for each decision until the person leaves it. */
 export async function drive(
   act: (runtime: Runtime) => Promise<RunResult>,
-  { json }: JsonFlag,
+  { json, create }: JsonFlag & Pick<Use, "create">,
 ): Promise<void> {
-  if (json) return printJson(await withRuntime(act));
+  if (json) return printJson(await withRuntime(act, { create }));
 
-  let run = await withRuntime(act, showProgress);
+  let run = await withRuntime(act, { create, onEvent: showProgress });
   while (true) {
     if (run.reply) console.log(`\n${bold("Reply to the user")}\n${quoted(run.reply)}`);
     for (const escalation of run.pending) console.log(`\n${showEscalation(escalation)}`);
-    console.log(dim(`\nSession ${run.sessionId} is ${run.status}. Model: ${describeModel(run.model)}`));
+    console.log(
+      dim(`\nSession ${run.sessionId} is ${run.status}. Model: ${inline(describeModel(run.model))}`),
+    );
 
     const [first] = run.pending;
     const decided = first && process.stdin.isTTY && process.stdout.isTTY && (await askDecision(first));

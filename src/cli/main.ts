@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { InputError, messageOf, RefusedError } from "../contracts/errors.js";
+import { InputError, messageOf } from "../contracts/errors.js";
 import { auditCommand } from "./commands/audit.js";
 import { cancelCommand } from "./commands/cancel.js";
 import { decideCommand } from "./commands/decide.js";
@@ -11,6 +11,7 @@ import { runCommand } from "./commands/run.js";
 import { sendCommand } from "./commands/send.js";
 import { printable } from "./terminal.js";
 
+// Each command imports the graph, a model client or the tokenizer only when it runs, so that help is quick.
 const commands = [
   packCommand,
   runCommand,
@@ -22,21 +23,23 @@ const commands = [
   auditCommand,
 ];
 
-const program = new Command("baton").description(
-  "Multi-agent work in which a handoff is a small, typed contract.",
-);
+const program = new Command("baton")
+  .description("Multi-agent work in which a handoff is a small, typed contract.")
+  .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error/, "baton"))) })
+  .exitOverride();
 for (const command of commands) {
-  program.addCommand(command.option("--json", "print JSON alone on standard output").exitOverride());
+  command.copyInheritedSettings(program).option("--json", "print JSON alone on standard output");
+  program.addCommand(command);
 }
 
-if (existsSync(".env")) process.loadEnvFile();
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
 try {
-  await program.exitOverride().parseAsync();
+  if (existsSync(".env")) process.loadEnvFile();
+  await program.parseAsync();
 } catch (error) {
   process.exitCode = report(error);
 }
@@ -44,12 +47,8 @@ try {
 /** Says what went wrong, and returns the exit code: 2 for bad input, and 1 for anything else. */
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  console.error(`baton: ${printable(messageOf(error))}`);
-  if (error instanceof InputError) return 2;
-  if (error instanceof RefusedError) return 1;
-  console.error(
-    "What was checkpointed is kept, and `resume` carries a session on. BATON_DEBUG=1 shows the stack.",
-  );
+  // Indented, a line break in outside text cannot pose as a second message.
+  console.error(`baton: ${printable(messageOf(error)).replaceAll("\n", "\n  ")}`);
   if (process.env.BATON_DEBUG) console.error(error);
-  return 1;
+  return error instanceof InputError ? 2 : 1;
 }

@@ -1,4 +1,5 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { type Conversation, parseConversations } from "../contracts/conversation.js";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { INPUT_LIMITS } from "../contracts/limits.js";
@@ -11,11 +12,12 @@ const CAUSES: Record<string, string> = {
 };
 
 export async function readText(file: string): Promise<string> {
+  const { fileBytes } = INPUT_LIMITS;
   try {
-    const { size } = await stat(file);
-    if (size > INPUT_LIMITS.fileBytes)
-      throw new Error(`it has ${size} bytes, and the limit is ${INPUT_LIMITS.fileBytes}`);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    // A pipe has no size to ask for, so reading itself stops one byte past the limit.
+    const bytes = await buffer(createReadStream(file, { end: fileBytes, highWaterMark: 2 ** 20 }));
+    if (bytes.length > fileBytes) throw new Error(`it is over the limit of ${fileBytes / 2 ** 20} MiB`);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (error) {
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new InputError(`Cannot read ${file}: ${cause}.`);

@@ -21,7 +21,7 @@ export function showEscalation({ id, question, effect, envelope, recommendation 
   );
   return [
     `${bold(inline(question))}  ${dim(id)}`,
-    effect ? `  ${effect.name} (${effect.risk.replace("_", " ")})` : `  Goal: ${inline(envelope.goal)}`,
+    effect ? `  ${effect.name} (risk: ${effect.risk.replace("_", " ")})` : `  Goal: ${inline(envelope.goal)}`,
     ...(effect?.arguments.map((argument) => showArgument(argument, width)) ?? []),
     ...(evidence.length > 0 ? ["  Evidence", ...evidence] : []),
     ...envelope.openRisks.map((risk) => warning(`  Risk: ${inline(risk)}`)),
@@ -45,8 +45,8 @@ function showSource({ kind, id, quote, path }: Source): string {
 const FLAGS: Record<Escalation["reason"], string> = {
   approval: "approve",
   stuck: "approve",
-  conflict: 'answer --set text="…"',
-  in_doubt: "answer --set happened=true",
+  conflict: 'answer --set text="YOUR_RULING"',
+  in_doubt: "answer --set happened=YES_OR_NO",
 };
 
 export function howToDecide({ id, reason, options }: Escalation): string {

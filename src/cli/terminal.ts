@@ -15,7 +15,7 @@ export function printable(text: string): string {
 
 /** Outside text on one line, so that it cannot pose as a line of Baton's. */
 export function inline(text: string): string {
-  return printable(text).replace(/\s*\n\s*/g, " ");
+  return printable(text).replace(/\n+/g, " ");
 }
 
 /** Outside text of several lines, each behind a margin. */

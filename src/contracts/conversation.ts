@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { InputError, messageOf, parseInput } from "./errors.js";
+import { InputError, parseInput } from "./errors.js";
 import { isObject, JsonObject } from "./json.js";
 import { INPUT_LIMITS } from "./limits.js";
 import { type Message, ToolSpec } from "./message.js";
+import { type Placed, parseJsonFile } from "./parse-json-file.js";
 import { parseMessage } from "./parse-message.js";
 
 /** An OpenAI function definition, with or without its `{type: "function", function}` wrapper. */
@@ -13,7 +14,7 @@ const Tool = z.preprocess(
 
 const label = z.union([z.string(), z.number()]).transform(String).nullish();
 
-const Record = z.object({
+const FileRecord = z.object({
   id: label,
   messages: z.array(z.unknown(), "expected a list of messages"),
   context: JsonObject.nullish(),
@@ -27,7 +28,7 @@ const Record = z.object({
   split: label,
 });
 
-export interface Conversation extends Omit<z.infer<typeof Record>, "id" | "messages"> {
+export interface Conversation extends Omit<z.infer<typeof FileRecord>, "id" | "messages"> {
   /** The record's own id, or else its number in the file. */
   id: string;
   /** Where it stands, for errors. */
@@ -46,18 +47,14 @@ export function parseConversations(text: string, file: string): Conversation[] {
   if (text.trim() === "") throw new InputError(`${file} is empty.`);
   const isJson = /\.(json|jsonl|ndjson)$/i.test(file) || OPENS_AS_JSON.test(text);
   const values = isJson
-    ? parseValues(text, file)
-    : [{ value: [{ role: "user", content: text.trim().replaceAll("\r\n", "\n") }], place: file }];
+    ? parseJsonFile(text, file)
+    : [{ value: { role: "user", content: text.trim().replace(/\r\n?/g, "\n") }, place: file }];
 
-  const records = values.every(({ value }) => isMessage(value))
+  const records = isMessage(values[0]?.value)
     ? [{ value: values.map(({ value }) => value), place: file }]
-    : values.flatMap(({ value, place }) =>
-        Array.isArray(value) && value.length > 0 && value.every(isRecord)
-          ? value.map((each, index) => ({ value: each, place: `${place}, record ${index + 1}` }))
-          : [{ value, place }],
-      );
+    : values.flatMap(recordsIn);
   return records.map(({ value, place }, index) => {
-    const record = parseInput(Record, Array.isArray(value) ? { messages: value } : value, place);
+    const record = parseInput(FileRecord, Array.isArray(value) ? { messages: value } : value, place);
     return {
       ...record,
       id: record.id ?? String(index + 1),
@@ -81,34 +78,11 @@ export function parseMessages(values: readonly unknown[], place: string): Messag
   return messages;
 }
 
+function recordsIn({ value, place }: Placed): Placed[] {
+  if (!Array.isArray(value) || !isRecord(value[0])) return [{ value, place }];
+  return value.map((each, index) => ({ value: each, place: `${place}, record ${index + 1}` }));
+}
+
 const isRecord = (value: unknown) => Array.isArray(value) || (isObject(value) && "messages" in value);
 const isMessage = (value: unknown) =>
   isObject(value) && !isRecord(value) && ("role" in value || "type" in value);
-
-/** The file is JSON Lines if it opens with whole values, one a line, and otherwise one document. */
-function parseValues(text: string, file: string): { value: unknown; place: string }[] {
-  const lines = text
-    .split(/\r\n?|\n/)
-    .map((line, index) => ({ line, place: `${file}, line ${index + 1}` }))
-    .filter(({ line }) => line.trim() !== "");
-  const isLines =
-    lines.length > 1 && lines.slice(0, 2).some(({ line }) => /^(\{.*\}|\[.*\])\s*$/s.test(line));
-  const isDocument = !isLines || /^\s*[[{]\s*$/.test(lines[0]?.line ?? "");
-  const pieces = isDocument ? [{ line: text, place: file }] : lines;
-  return pieces.map(({ line, place }) => {
-    try {
-      return { value: JSON.parse(line), place };
-    } catch (error) {
-      throw new InputError(`${place} is not valid JSON: ${locate(messageOf(error), line)}`);
-    }
-  });
-}
-
-/** Node names a position in characters, and an editor wants a line. */
-function locate(message: string, text: string): string {
-  return message.replace(/at position (\d+).*/, (_, position) => {
-    const before = text.slice(0, Number(position)).split("\n");
-    const column = `column ${(before.at(-1)?.length ?? 0) + 1}`;
-    return text.includes("\n") ? `at line ${before.length}, ${column}` : `at ${column}`;
-  });
-}

@@ -25,7 +25,13 @@ const ROLES = new Map<string, Message["role"]>([
 const Block = z.union([z.string(), z.looseObject({ type: z.string().optional() })]);
 
 const Arguments = z.union([z.string(), z.record(z.string(), z.unknown())]).nullish();
-const Call = z.object({ id: z.string().nullish(), name: z.string(), args: Arguments, arguments: Arguments });
+const Call = z.object({
+  id: z.string().nullish(),
+  name: z.string(),
+  args: Arguments,
+  arguments: Arguments,
+  input: Arguments,
+});
 /** OpenAI nests a call's name and arguments under `function`, and LangChain does not. */
 const AnyCall = z.preprocess(
   (call) => (isObject(call) && isObject(call.function) ? { id: call.id, ...call.function } : call),
@@ -42,7 +48,11 @@ const Fields = z.object({
   tool_calls: z.array(AnyCall).nullish(),
   invalid_tool_calls: z.array(AnyCall).nullish(),
   function_call: Call.nullish(),
+  additional_kwargs: z
+    .object({ tool_calls: z.array(AnyCall).nullish(), function_call: Call.nullish() })
+    .nullish(),
 });
+type Fields = z.infer<typeof Fields>;
 
 /** LangChain writes a message in two ways: by `JSON.stringify`, and by `toDict`. */
 function unwrap(value: unknown): unknown {
@@ -63,15 +73,14 @@ export function parseMessage(value: unknown, place: string): Message {
     throw new InputError(`${place} ${fault}. Use system, user, assistant or tool.`);
   }
 
-  const calls = [fields.tool_calls, fields.invalid_tool_calls, fields.function_call].flatMap(
-    (each) => each ?? [],
-  );
-  const toolCalls = calls.map(({ id, name, args, arguments: other }) => ({
+  const toolCalls = callsIn(fields, place).map(({ id, name, ...call }) => ({
     id: id ?? "",
     name,
-    args: textOf(parseInput(Json, args ?? other ?? {}, `${place}, arguments of ${name}`)),
+    args: textOf(
+      parseInput(Json, call.args ?? call.arguments ?? call.input ?? {}, `${place}, arguments of ${name}`),
+    ),
   }));
-  const content = fields.content ?? fields.refusal ?? "";
+  const content = fields.content || fields.refusal || "";
   const text = typeof content === "string" ? content : content.flatMap(textOfBlock).join("\n");
 
   const length = toolCalls.reduce((sum, call) => sum + call.args.length, text.length);
@@ -89,8 +98,24 @@ export function parseMessage(value: unknown, place: string): Message {
   };
 }
 
-/** Blocks that repeat `tool_calls`, or hold a model's private reasoning. */
-const SILENT_BLOCKS = ["tool_call", "tool_use", "reasoning", "thinking", "redacted_thinking"];
+const CALL_BLOCKS = ["tool_call", "tool_use"];
+
+/** LangChain may repeat a message's calls in its blocks or in `additional_kwargs`, or keep them only there. */
+function callsIn(fields: Fields, place: string): z.infer<typeof Call>[] {
+  const { content, additional_kwargs: extra } = fields;
+  const own = [fields.tool_calls, fields.invalid_tool_calls, fields.function_call].flatMap(
+    (each) => each ?? [],
+  );
+  const older = [extra?.tool_calls, extra?.function_call].flatMap((each) => each ?? []);
+  if (own.length > 0) return own;
+  if (older.length > 0 || !Array.isArray(content)) return older;
+  return content
+    .filter((block) => typeof block !== "string" && CALL_BLOCKS.includes(block.type ?? ""))
+    .map((block) => parseInput(Call, block, `${place}, a tool call`));
+}
+
+/** A model's private reasoning is no part of the conversation. */
+const SILENT_BLOCKS = [...CALL_BLOCKS, "reasoning", "thinking", "redacted_thinking"];
 
 /** A picture or a file leaves a mark, so that a receiver knows that something was there. */
 function textOfBlock(block: z.infer<typeof Block>): string[] {

@@ -5,7 +5,7 @@ import { withRuntime } from "../with-runtime.js";
 
 export const auditCommand = new Command("audit")
   .description("tell a session's story from its ledger")
-  .argument("<session>")
+  .argument("<session>", "the session's id")
   .option("--verify", "exit with 1 if the hash chain does not verify")
   .action(async (session: string, { json, verify }: JsonFlag & { verify?: boolean }) => {
     const audit = await withRuntime((runtime) => runtime.audit(session));
@@ -20,5 +20,5 @@ export const auditCommand = new Command("audit")
       );
     }
     const verdict = `The chain of ${audit.events.length} events verifies.`;
-    console.log(audit.valid ? verdict : warning(`The chain does not verify: ${audit.problem}.`));
+    console.log(audit.valid ? verdict : warning(inline(`The chain does not verify: ${audit.problem}.`)));
   });

@@ -7,7 +7,11 @@ import type { JsonFlag } from "../terminal.js";
 export const decideCommand = new Command("decide")
   .description("settle a question from the inbox, and carry its session on")
   .argument("<id>", "the question's id")
-  .addArgument(new Argument("<decision>").choices(DecisionType.options.map((type) => type.replace("_", "-"))))
+  .addArgument(
+    new Argument("<decision>", "what is decided").choices(
+      DecisionType.options.map((type) => type.replace("_", "-")),
+    ),
+  )
   .requiredOption("--as <name>", "who decides, for the ledger")
   .option("--reason <text>", "why")
   .option("--set <key=value>", "see below; may be repeated", (pair, pairs: string[] = []) => [...pairs, pair])

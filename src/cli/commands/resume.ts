@@ -4,5 +4,5 @@ import type { JsonFlag } from "../terminal.js";
 
 export const resumeCommand = new Command("resume")
   .description("carry a session on after a crash, or show where it stands")
-  .argument("<session>")
+  .argument("<session>", "the session's id")
   .action((session: string, flags: JsonFlag) => drive((runtime) => runtime.resume(session), flags));

@@ -1,11 +1,14 @@
 import { Command } from "commander";
+import { UserText } from "../../contracts/decision.js";
+import { parseInput } from "../../contracts/errors.js";
 import { drive } from "../drive.js";
 import type { JsonFlag } from "../terminal.js";
 
 export const sendCommand = new Command("send")
   .description("add the user's next message to a session")
-  .argument("<session>")
-  .argument("<text>")
-  .action((session: string, text: string, flags: JsonFlag) =>
-    drive((runtime) => runtime.send(session, text), flags),
-  );
+  .argument("<session>", "the session's id")
+  .argument("<text>", "what the user says")
+  .action((session: string, text: string, flags: JsonFlag) => {
+    parseInput(UserText, text, "The message");
+    return drive((runtime) => runtime.send(session, text), flags);
+  });
