@@ -46,7 +46,7 @@ export function relatedExcerpts(
 /** How much a sentence counts for who said it and when. The assistant's last words are what the user agreed to. */
 export function weightOf({ role, age }: Excerpt): number {
   const recency = Math.sqrt(3 / (2 + Math.max(age, 1)));
-  return recency * (role === "user" ? 0.9 : age <= 1 ? 0.8 : 0.4);
+  return recency * (role === "user" || age <= 1 ? 0.9 : 0.4);
 }
 
 /** Scores from 0 to 1. A sentence loses most of its score for what is said again later. */

@@ -67,7 +67,7 @@ export function resultsInPlay(
   const inPlay = new Map<ToolResult, number>();
   for (const peers of groupBy(results, ({ artifact }) => artifact.name).values()) {
     const ranked = peers.map((result) => [result, chanceOf(result)] as const).sort((a, b) => b[1] - a[1]);
-    for (const [place, [result, chance]] of ranked.entries()) inPlay.set(result, chance / (1 + place / 5));
+    for (const [place, [result, chance]] of ranked.entries()) inPlay.set(result, chance / (1 + place / 10));
   }
   return inPlay;
 }
