@@ -1,3 +1,4 @@
+import { configure } from "safe-stable-stringify";
 import { z } from "zod";
 import { INPUT_LIMITS } from "./limits.js";
 
@@ -48,7 +49,10 @@ export function leavesOf(value: Json | undefined): Leaf[] {
   return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [value];
 }
 
+/** Unlike `JSON.stringify`, it throws on neither a BigInt nor a cycle, which a tool or an effect may return. */
+const stringify = configure({ deterministic: false });
+
 /** A string as it is, and anything else as JSON. */
 export function textOf(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  return typeof value === "string" ? value : (stringify(value) ?? "");
 }
