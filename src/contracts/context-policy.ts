@@ -1,4 +1,5 @@
 import type { Artifact, ArtifactRef } from "./artifact.js";
+import type { Envelope } from "./envelope.js";
 import type { Fact } from "./fact.js";
 import type { Message, ToolSpec } from "./message.js";
 import type { Time } from "./time.js";
@@ -18,6 +19,8 @@ export interface Section {
 
 export interface ContextRequest {
   memory: Memory;
+  /** A role's name, or `controller`. Absent outside the graph. */
+  receiver?: string;
   /** What the receiver is to do. It guides relevance, and is not part of the context. */
   goal: string;
   /** The tools that the receiver is likely to call. They guide relevance too. */
@@ -56,6 +59,8 @@ export interface ContextPolicy {
   name: string;
   /** Throws `OverBudgetError` rather than cut must-carry content. */
   build(request: ContextRequest): Context | Promise<Context>;
+  /** Has the last word on a role's envelope. An ablation empties one field here. */
+  amend?(envelope: Envelope): Envelope;
 }
 
 export class OverBudgetError extends Error {

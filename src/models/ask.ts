@@ -96,7 +96,7 @@ export async function ask<T>(
   }
 }
 
-function send(chat: BaseChatModel, request: ModelRequest, config: RunnableConfig): Promise<AIMessage> {
+export function send(chat: BaseChatModel, request: ModelRequest, config: RunnableConfig): Promise<AIMessage> {
   const { messages, tools, tool_choice, response_format } = request;
   const model = (tools && chat.bindTools?.(tools, { tool_choice })) || chat;
   const options = {
@@ -109,10 +109,10 @@ function send(chat: BaseChatModel, request: ModelRequest, config: RunnableConfig
   return model.invoke(messages, options);
 }
 
-function noUsage(model: string): Usage {
+export function noUsage(model: string): Usage {
   return { model, calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, estimated: false };
 }
 
-function keyOf(chat: BaseChatModel): string | undefined {
+export function keyOf(chat: BaseChatModel): string | undefined {
   return "apiKey" in chat && typeof chat.apiKey === "string" ? chat.apiKey : undefined;
 }

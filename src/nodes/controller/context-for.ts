@@ -16,6 +16,7 @@ export async function contextFor(step: Step, role: Role, { goal, wanted }: Assig
   const { session, workflow, parts } = step;
   const request: ContextRequest = {
     memory: session,
+    receiver: role.name,
     goal,
     tools: likelyEffects(role, goal),
     needs: {

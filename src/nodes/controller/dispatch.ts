@@ -50,7 +50,8 @@ async function send(step: Step, assignment: Assignment): Promise<Dispatch | unde
   });
   if (!context) return undefined;
 
-  const envelope = envelopeFor(step, role, assignment, context);
+  const compiled = envelopeFor(step, role, assignment, context);
+  const envelope = step.parts.policy.amend?.(compiled) ?? compiled;
   session.open.push({ assignment, envelope });
   session.turn.spent.hops += 1;
   step.record(

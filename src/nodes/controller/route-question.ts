@@ -19,6 +19,7 @@ export async function routeQuestion(step: Step) {
   const { session, workflow, parts } = step;
   const context = await parts.policy.build({
     memory: session,
+    receiver: "controller",
     goal: GOAL,
     tools: [],
     needs: { required: [], optional: ["*"] },

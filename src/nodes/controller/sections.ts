@@ -7,6 +7,13 @@ import { clip } from "../../packets/clip.js";
 /** How many of the latest are told of. These bounds are what keeps must-carry content from growing. */
 const SHOWN = { steps: 6, effects: 4, risks: 4 };
 
+/** The sections that tell a model of an envelope's fields, by field. */
+export const HEADINGS = {
+  results: "Other roles' results (their judgement, not facts)",
+  openRisks: "Open risks",
+  effects: "Effects",
+};
+
 /** What the controller must know of the run so far. */
 export function controllerSections(session: Session): Section[] {
   const replied = new Set(session.turn.replies.map((reply) => reply.handoffId));
@@ -30,8 +37,8 @@ export function roleSections(role: Role, session: Session): Section[] {
     return `${from}${when}: ${result === null ? clip(summary, 60) : JSON.stringify(result)}`;
   });
   return filled([
-    { heading: "Other roles' results (their judgement, not facts)", lines: results },
-    { heading: "Open risks", lines: openRisks(session).map((risk) => clip(risk, 30)) },
+    { heading: HEADINGS.results, lines: results },
+    { heading: HEADINGS.openRisks, lines: openRisks(session).map((risk) => clip(risk, 30)) },
     ...commonSections(session),
   ]);
 }
@@ -42,7 +49,7 @@ function commonSections(session: Session): Section[] {
     return `${name} ${clip(JSON.stringify(args), 40)}: ${state}`;
   });
   return [
-    { heading: "Effects", lines: effects.slice(-SHOWN.effects) },
+    { heading: HEADINGS.effects, lines: effects.slice(-SHOWN.effects) },
     { heading: "Staff said", lines: session.progress.remarks },
   ];
 }
