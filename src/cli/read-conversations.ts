@@ -1,5 +1,4 @@
 import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { type Conversation, parseConversations } from "../contracts/conversation.js";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { INPUT_LIMITS } from "../contracts/limits.js";
@@ -15,7 +14,9 @@ export async function readText(file: string): Promise<string> {
   const { fileBytes } = INPUT_LIMITS;
   try {
     // A pipe has no size to ask for, so reading itself stops one byte past the limit.
-    const bytes = await buffer(createReadStream(file, { end: fileBytes, highWaterMark: 2 ** 20 }));
+    const bytes = Buffer.concat(
+      await createReadStream(file, { end: fileBytes, highWaterMark: 2 ** 20 }).toArray(),
+    );
     if (bytes.length > fileBytes) throw new Error(`it is over the limit of ${fileBytes / 2 ** 20} MiB`);
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (error) {

@@ -24,7 +24,8 @@ function findFault(value: unknown, depth: number): string | undefined {
     return 'an object with the keys "lc" and "type" is reserved by LangChain: pass it as text';
   }
   for (const child of Object.values(value)) {
-    const fault = child === undefined ? undefined : findFault(child, depth + 1);
+    // An undefined field is dropped, which reads the same. An undefined item would come back as null.
+    const fault = child === undefined && isObject(value) ? undefined : findFault(child, depth + 1);
     if (fault) return fault;
   }
   return undefined;

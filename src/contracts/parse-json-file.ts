@@ -37,9 +37,10 @@ const QUOTED_BEFORE = 10;
 function locate(message: string, text: string): string {
   const [, fault, position] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(message) ?? [];
   if (position) return `${fault} at ${lineAndColumn(text, Number(position))}`;
-  const [, token, around] = /^(Unexpected token '.+?'), \.\.\."(.*)"(?:\.\.\.)? is not/s.exec(message) ?? [];
-  if (around) return `${token} at ${lineAndColumn(text, text.indexOf(around) + QUOTED_BEFORE)}`;
-  return message.replace(/ is not valid JSON$/, "");
+  const [, token, cut, around = ""] = /^Unexpected token '(.+?)', (\.\.\.)?"(.*)"/s.exec(message) ?? [];
+  if (!token) return message;
+  const found = cut ? text.indexOf(around) + QUOTED_BEFORE : text.indexOf(token);
+  return `Unexpected token '${token}' at ${lineAndColumn(text, found)}`;
 }
 
 function lineAndColumn(text: string, position: number): string {

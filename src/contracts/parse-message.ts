@@ -67,7 +67,7 @@ function unwrap(value: unknown): unknown {
 export function parseMessage(value: unknown, place: string): Message {
   const fields = parseInput(Fields, unwrap(value), place);
   const given = fields.role ?? fields.type;
-  const role = ROLES.get(given?.toLowerCase() ?? "");
+  const role = ROLES.get(given?.trim().toLowerCase() ?? "");
   if (!role) {
     const fault = given === undefined ? "has no role" : `has the unknown role "${given.slice(0, 40)}"`;
     throw new InputError(`${place} ${fault}. Use system, user, assistant or tool.`);
@@ -120,9 +120,9 @@ const SILENT_BLOCKS = [...CALL_BLOCKS, "reasoning", "thinking", "redacted_thinki
 /** A picture or a file leaves a mark, so that a receiver knows that something was there. */
 function textOfBlock(block: z.infer<typeof Block>): string[] {
   if (typeof block === "string") return [block];
+  if (SILENT_BLOCKS.includes(block.type ?? "")) return [];
   const text = block.text ?? block.refusal ?? block.content;
-  if (typeof text === "string") return [text];
-  return SILENT_BLOCKS.includes(block.type ?? "") ? [] : [`[${block.type ?? "attachment"}]`];
+  return [typeof text === "string" ? text : `[${block.type ?? "attachment"}]`];
 }
 
 export function toLangChain({ role, text, toolCalls = [], toolCallId = "", toolName }: Message): BaseMessage {
