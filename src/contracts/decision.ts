@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Grant } from "./authority.js";
 import { Json, JsonObject } from "./json.js";
 import { INPUT_LIMITS } from "./limits.js";
+import { Time } from "./time.js";
 
 const words = z.string().trim().min(1, "must not be empty").max(2000);
 
@@ -53,6 +54,6 @@ export const UserText = z
 /** What a paused session can be resumed with. */
 export const Resume = z.discriminatedUnion("type", [
   ...Decision.options,
-  z.strictObject({ type: z.literal("message"), text: UserText }),
+  z.strictObject({ type: z.literal("message"), text: UserText, sentAt: Time.optional() }),
 ]);
 export type Resume = z.infer<typeof Resume>;

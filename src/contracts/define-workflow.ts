@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { checkWorkflow } from "./check-workflow.js";
 import type { JsonObject } from "./json.js";
+import type { Phrases } from "./phrases.js";
 import type { StandInRules } from "./stand-in.js";
 import type {
   EffectDefinition,
@@ -40,6 +41,8 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
   /** Given the results of parallel branches, returns how they disagree, or nothing. */
   conflict?(results: Partial<NoInfer<Results>>): string | undefined;
   limits?: Partial<Limits>;
+  /** Replaces what Baton's own code says to users, which is English or Chinese. */
+  phrases?: Partial<Phrases>;
   /** Answers in place of a language model when none is set. */
   standIn?: StandInRules;
 }

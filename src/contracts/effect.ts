@@ -38,6 +38,8 @@ export const Effect = z.object({
   args: JsonObject,
   /** Digest of what the role asked for, before any edit, by which a repeat is known. */
   proposalDigest: z.string(),
+  /** Who must agree before it runs. */
+  gate: z.enum(["staff", "user", "none"]),
   status: EffectStatus,
   /** What the effect returned, or why it did not run. */
   outcome: z.string().nullable(),

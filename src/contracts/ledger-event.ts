@@ -5,7 +5,7 @@ import { Effect } from "./effect.js";
 import { AckCheck, Envelope } from "./envelope.js";
 import { Escalation } from "./escalation.js";
 import { Fact } from "./fact.js";
-import { Json } from "./json.js";
+import { Json, JsonObject } from "./json.js";
 import { FailureType, ReturnPacket } from "./return-packet.js";
 import { Time } from "./time.js";
 import { Usage } from "./usage.js";
@@ -76,6 +76,15 @@ export const Entry = z.discriminatedUnion("type", [
   entry("setback.routed", { role: z.string(), failure: FailureType, remedy: Remedy, why }),
   entry("effect.proposed", { effect: Effect }),
   entry("effect.settled", { effect: Effect }),
+  entry("confirmation.asked", { effects: z.array(Effect.pick({ id: true, name: true, args: true })) }),
+  entry("confirmation.answered", {
+    effect: Effect,
+    confirmed: z.boolean(),
+    words: z.string(),
+    messageId: z.string(),
+    /** Who the caller vouches that the user is. */
+    context: JsonObject,
+  }),
   entry("escalation.raised", { escalation: Escalation }),
   entry("escalation.withdrawn", { escalationId: z.string(), why }),
   entry("decision.made", {

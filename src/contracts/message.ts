@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Time } from "./time.js";
 
 export const ToolCall = z.object({
   id: z.string(),
@@ -16,6 +17,10 @@ export const Message = z.object({
   /** On a tool's message: the call that it answers, and the tool's name if the log gives it. */
   toolCallId: z.string().optional(),
   toolName: z.string().optional(),
+  /** On a reply of Baton's: the id under which its tokens were streamed. */
+  id: z.string().optional(),
+  /** On a user's message: when it was sent, which may be before the reply that it follows was given. */
+  sentAt: Time.optional(),
 });
 export type Message = z.infer<typeof Message>;
 

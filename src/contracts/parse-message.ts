@@ -10,6 +10,7 @@ import { InputError, parseInput } from "./errors.js";
 import { isObject, Json, parseJson, textOf } from "./json.js";
 import { INPUT_LIMITS } from "./limits.js";
 import type { Message } from "./message.js";
+import { Time } from "./time.js";
 
 const ROLES = new Map<string, Message["role"]>([
   ["system", "system"],
@@ -49,7 +50,11 @@ const Fields = z.object({
   invalid_tool_calls: z.array(AnyCall).nullish(),
   function_call: Call.nullish(),
   additional_kwargs: z
-    .object({ tool_calls: z.array(AnyCall).nullish(), function_call: Call.nullish() })
+    .object({
+      tool_calls: z.array(AnyCall).nullish(),
+      function_call: Call.nullish(),
+      baton_sent_at: Time.optional(),
+    })
     .nullish(),
 });
 type Fields = z.infer<typeof Fields>;
@@ -93,6 +98,7 @@ export function parseMessage(value: unknown, place: string): Message {
     role,
     text,
     ...(toolCalls.length > 0 && { toolCalls }),
+    ...(fields.additional_kwargs?.baton_sent_at && { sentAt: fields.additional_kwargs.baton_sent_at }),
     ...(role === "tool" && fields.tool_call_id && { toolCallId: fields.tool_call_id }),
     ...(role === "tool" && fields.name && { toolName: fields.name }),
   };
@@ -125,12 +131,15 @@ function textOfBlock(block: z.infer<typeof Block>): string[] {
   return [typeof text === "string" ? text : `[${block.type ?? "attachment"}]`];
 }
 
-export function toLangChain({ role, text, toolCalls = [], toolCallId = "", toolName }: Message): BaseMessage {
+export function toLangChain(message: Message): BaseMessage {
+  const { role, text, toolCalls = [], toolCallId = "", toolName, id, sentAt } = message;
   if (role === "system") return new SystemMessage(text);
-  if (role === "user") return new HumanMessage(text);
+  if (role === "user")
+    return new HumanMessage({ content: text, additional_kwargs: sentAt ? { baton_sent_at: sentAt } : {} });
   if (role === "tool") return new ToolMessage({ content: text, tool_call_id: toolCallId, name: toolName });
   const calls = toolCalls.map((call) => ({ ...call, parsed: parseJson(call.args) }));
   return new AIMessage({
+    id,
     content: text,
     tool_calls: calls.flatMap(({ id, name, parsed }) =>
       isObject(parsed) ? [{ id, name, args: parsed }] : [],

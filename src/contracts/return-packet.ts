@@ -40,6 +40,8 @@ export const ReturnPacket = z.strictObject({
   risks: list(z.string()),
   drafts: list(z.object({ name: z.string(), content: z.string() })),
   effects: z.array(Proposal).max(MAX_PROPOSALS).default([]),
+  /** Pending effects to take back, by name. One that `effects` proposes again as it is stays. */
+  withdraws: list(z.string()),
   /** Words for the user, passed on as they are. With `needs_input`, the question to ask. */
   reply: z.string().nullable().default(null),
   /** The role that should act next. Only a suggestion. */

@@ -84,6 +84,12 @@ export const Turn = z.object({
   setbacks: z.array(Setback),
   /** Roles' words for the user, held until the turn ends. */
   replies: z.array(z.object({ handoffId: z.string(), text: z.string() })),
+  /** The handoffs whose words the user has had, or `null` while the user has had no reply at all. */
+  told: z.array(z.string()).nullable(),
+  /** The effects that the latest reply asked the user to confirm, and how many messages there were then. */
+  shown: z.object({ effects: z.array(z.string()), messages: z.int(), at: Time }).nullable(),
+  /** Routing has said that once these roles have replied, the turn is over. */
+  closers: z.array(z.string()),
   asked: z.array(Asked),
   askedBefore: z.array(Asked),
   /** Escalations that were pending when the user wrote. They do not hold up the answer. */
@@ -105,6 +111,9 @@ export function newTurn(number: number): Turn {
     parked: [],
     setbacks: [],
     replies: [],
+    told: null,
+    shown: null,
+    closers: [],
     asked: [],
     askedBefore: [],
     overlooks: [],
@@ -117,6 +126,8 @@ export function newTurn(number: number): Turn {
 export const Progress = z.object({
   format: z.int(),
   handoffs: z.int(),
+  /** How many messages there were when Baton last read or wrote one. Any more start a turn. */
+  heard: z.int(),
   /** How many messages intake has read, by code and by model. */
   readByCode: z.int(),
   readByModel: z.int(),
@@ -124,6 +135,8 @@ export const Progress = z.object({
   /** What people have laid down, and the last few things that they said. */
   constraints: z.array(z.string()),
   remarks: z.array(z.string()),
+  /** Fingerprints of the answers from front ends that name no question. Each is good for one. */
+  spentAnswers: z.array(z.string()),
 });
 export type Progress = z.infer<typeof Progress>;
 
@@ -131,11 +144,13 @@ export function newProgress(): Progress {
   return {
     format: SESSION_FORMAT,
     handoffs: 0,
+    heard: 0,
     readByCode: 0,
     readByModel: 0,
     historyTokens: 0,
     constraints: [],
     remarks: [],
+    spentAnswers: [],
   };
 }
 

@@ -6,6 +6,7 @@ import type { Effect, Risk } from "./effect.js";
 import type { Envelope, ResumePolicy } from "./envelope.js";
 import type { Fact } from "./fact.js";
 import type { JsonObject } from "./json.js";
+import type { Phrases } from "./phrases.js";
 import type { ReturnPacket, RoleReturn } from "./return-packet.js";
 import type { Turn } from "./session.js";
 import type { StandInRules } from "./stand-in.js";
@@ -47,6 +48,8 @@ export interface EffectDefinition<Args = JsonObject> {
   draft?: string;
   /** What the approver is asked. */
   question?(args: Args): string;
+  /** Lets the user confirm in place of staff. `facts` are the confirmed ones, so no claim can sway it. */
+  confirmedBy?(args: Args, known: { facts: readonly Fact[]; context: JsonObject }): "staff" | "user";
   /** Checked just before the effect runs. Returns why it must not, or nothing. */
   precondition?(args: Args, call: EffectCall): Awaitable<string | undefined>;
   run(args: Args, call: EffectCall): unknown;
@@ -122,6 +125,8 @@ export interface Route<Name extends string = string> {
   to: readonly (Name | { role: Name; goal: string })[];
   why?: string;
   reply?: string;
+  /** If each of these roles replies, the turn ends there, and routing is not asked again. */
+  last?: boolean;
 }
 
 /** Each turn's budgets. Past any of them a person is asked. */
@@ -158,6 +163,7 @@ export interface Workflow {
   tools: ReadonlyMap<string, StructuredToolInterface>;
   effects: ReadonlyMap<string, EffectDefinition>;
   limits: Limits;
+  phrases?: Partial<Phrases>;
   route?(view: RouteView): Route | undefined;
   conflict?(results: JsonObject): string | undefined;
   standIn?: StandInRules;

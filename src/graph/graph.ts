@@ -1,4 +1,4 @@
-import type { RunnableConfig } from "@langchain/core/runnables";
+import { type RunnableConfig, RunnableLambda } from "@langchain/core/runnables";
 import { Command, END, type Send, START, StateGraph } from "@langchain/langgraph";
 import type { Dispatch } from "../contracts/session.js";
 import type { Workflow } from "../contracts/workflow.js";
@@ -18,6 +18,11 @@ type Destination = string | Send[];
 /** More than a hop can take: three steps, and two for each effect. So a budget always ends a loop first. */
 const STEPS_PER_HOP = 50;
 
+/** Keeps every model call within a node out of the user's stream, those of a workflow's own code included. */
+function quiet<Input, Output>(node: (input: Input, config: RunnableConfig) => Promise<Output>) {
+  return RunnableLambda.from(node).withConfig({ tags: ["nostream"] });
+}
+
 export function createGraph(workflow: Workflow, options: GraphOptions) {
   const parts = partsOf(workflow, options);
   const roles = [...workflow.roles.values()];
@@ -33,21 +38,24 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
     };
 
   const graph = new StateGraph({ state: State, input: Input, output: Output })
-    .addNode<string>("intake", alone("intake", intake), { ends: ["controller"] })
-    .addNode("controller", alone("controller", controller), {
+    .addNode<string>("intake", quiet(alone("intake", intake)), { ends: ["controller"] })
+    .addNode("controller", quiet(alone("controller", controller)), {
       ends: [...workflow.roles.keys(), "human", "execute", "reply"],
     })
-    .addNode("review", alone("review", review), { ends: ["controller"] })
+    .addNode("review", quiet(alone("review", review)), { ends: ["controller"] })
     .addNode("human", alone("human", human), { ends: ["execute", "controller", "intake"] })
-    .addNode("execute", alone("execute", execute), { ends: ["controller"] })
+    .addNode("execute", quiet(alone("execute", execute)), { ends: ["controller"] })
     .addNode("reply", alone("reply", reply), { ends: ["human", END] })
     .addEdge(START, "intake");
 
   for (const role of roles) {
     graph
-      .addNode(role.name, async (dispatch: Dispatch, config: RunnableConfig) => ({
-        deliveries: [await specialist(role, dispatch, parts, config)],
-      }))
+      .addNode(
+        role.name,
+        quiet(async (dispatch: Dispatch, config) => ({
+          deliveries: [await specialist(role, dispatch, parts, config)],
+        })),
+      )
       .addEdge(role.name, "review");
   }
 

@@ -21,6 +21,8 @@ const PHASE_AFTER: Record<Exclude<Entry["type"], "turn.ended">, Phase> = {
   "setback.routed": "routing",
   "effect.proposed": "reviewing",
   "effect.settled": "routing",
+  "confirmation.asked": "routing",
+  "confirmation.answered": "routing",
   "escalation.raised": "waiting",
   "escalation.withdrawn": "routing",
   "decision.made": "routing",

@@ -5,6 +5,7 @@ import type { LedgerEvent } from "../contracts/ledger-event.js";
 const words = (name: string) => name.replaceAll("_", " ");
 const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 const keysOf = (facts: readonly Fact[]) => [...new Set(facts.map((fact) => fact.key))].join(", ");
+const callOf = ({ name, args }: { name: string; args: object }) => `${name} ${JSON.stringify(args)}`;
 const sentences = (...parts: (string | false | null | undefined)[]) =>
   parts.flatMap((part) => (part ? part.replace(/(?<![.?!。？！…"])$/, ".") : [])).join(" ");
 
@@ -73,14 +74,18 @@ export function tell(event: LedgerEvent): string {
         `Cause: ${payload.why}`,
       );
     case "effect.proposed":
-      return `${actor} proposed ${payload.effect.name} ${JSON.stringify(payload.effect.args)}.`;
+      return `${actor} proposed ${callOf(payload.effect)}.`;
     case "effect.settled": {
-      const { name, args, status, outcome, approvedBy } = payload.effect;
+      const { status, outcome, approvedBy } = payload.effect;
       return sentences(
-        `${name} ${JSON.stringify(args)} is ${words(status)}${approvedBy ? `, approved by ${approvedBy}` : ""}`,
+        `${callOf(payload.effect)} is ${words(status)}${approvedBy ? `, approved by ${approvedBy}` : ""}`,
         outcome && `Outcome: ${outcome}`,
       );
     }
+    case "confirmation.asked":
+      return `The user was asked to confirm ${payload.effects.map(callOf).join(" and ")}.`;
+    case "confirmation.answered":
+      return `The user ${JSON.stringify(payload.context)} ${payload.confirmed ? "confirmed" : "declined"} ${callOf(payload.effect)}, saying ${JSON.stringify(payload.words)}.`;
     case "escalation.raised":
       return sentences(
         `${payload.escalation.envelope.handoffFrom} asked staff (${payload.escalation.id}): ${payload.escalation.question}`,

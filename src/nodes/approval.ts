@@ -1,10 +1,11 @@
 import { type Artifact, latestVersion } from "../contracts/artifact.js";
 import { assign } from "../contracts/assignment.js";
 import { type Effect, latestEffects } from "../contracts/effect.js";
+import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { Session } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
-import type { Workflow } from "../contracts/workflow.js";
+import type { EffectDefinition, Workflow } from "../contracts/workflow.js";
 import { currentFacts, stillHolds } from "../packets/facts.js";
 import { withdrawEscalation } from "./escalate.js";
 import { outdatedVersions } from "./specialist/acknowledge.js";
@@ -31,15 +32,19 @@ export function whyVoid(
   ];
 }
 
+export function withdraw(step: Step, effect: Effect, why: string): void {
+  const gate = step.session.pending.find((escalation) => escalation.effect?.id === effect.id);
+  if (gate) withdrawEscalation(step, gate, why);
+  step.settle(effect, "withdrawn", why);
+}
+
 /** Withdraws an effect that no approval could cover any more, and gives the step back to its role. */
 export function withdrawIfVoid(step: Step, effect: Effect): boolean {
   const { session, workflow } = step;
   const why = whyVoid(effect, session, workflow, step.now()).join("; ");
   if (!why) return false;
 
-  const gate = session.pending.find((escalation) => escalation.effect?.id === effect.id);
-  if (gate) withdrawEscalation(step, gate, why);
-  step.settle(effect, "withdrawn", why);
+  withdraw(step, effect, why);
 
   const { role, name, handoffId } = effect;
   const underWay =
@@ -75,4 +80,13 @@ export function exactArguments(
     ({ id, version }) => id === restsOn.draft?.id && version === restsOn.draft.version,
   );
   return withDraftText(args, workflow.effects.get(name)?.draft, draft);
+}
+
+/** What whoever decides is asked. The exact arguments are shown beside it, so a plain question will do. */
+export function questionOn(definition: EffectDefinition, args: JsonObject): string {
+  try {
+    return definition.question?.(args) ?? `Run ${definition.name}?`;
+  } catch (error) {
+    return `Run ${definition.name}? (Its question could not be written: ${messageOf(error)})`;
+  }
 }

@@ -5,8 +5,8 @@ import { type JsonObject, textOf } from "../contracts/json.js";
 import type { EffectCall, EffectDefinition } from "../contracts/workflow.js";
 import { exactArguments, whyVoid, withdrawIfVoid } from "./approval.js";
 import { escalate } from "./escalate.js";
-import { trustedContext } from "./intake/intake.js";
 import type { Step } from "./step.js";
+import { trustedContext } from "./trusted-context.js";
 
 type Outcome = [status: "done" | "failed" | "in_doubt", outcome: string];
 

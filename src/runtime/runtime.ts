@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { parseMessages } from "../contracts/conversation.js";
 import { Decision, UserText } from "../contracts/decision.js";
-import { InputError, parseInput, RefusedError } from "../contracts/errors.js";
+import { InputError, messageOf, parseInput, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import { JsonObject } from "../contracts/json.js";
 import type { LedgerEvent, LedgerStore } from "../contracts/ledger-event.js";
@@ -19,6 +19,7 @@ import { type Audit, audit } from "./audit.js";
 import { checkModels } from "./check-models.js";
 import { type RunResult, runResultOf } from "./run-result.js";
 import type { Storage } from "./storage/storage.js";
+import type { RunOptions } from "./stream.js";
 import { Thread } from "./thread.js";
 
 export interface RuntimeOptions extends Pick<GraphOptions, "models" | "policy" | "clock"> {
@@ -26,6 +27,11 @@ export interface RuntimeOptions extends Pick<GraphOptions, "models" | "policy" |
   storage: Storage;
   /** Told of each new event once it is stored. */
   onEvent?(event: LedgerEvent): void;
+  /**
+   * Told of each new question for staff once its run has stopped, so that it can be sent to a helpdesk, which
+   * answers through `decide`. `resume` tells of a session's questions again.
+   */
+  onEscalation?(item: Escalation & { sessionId: string }): unknown;
 }
 
 export interface Start {
@@ -44,15 +50,20 @@ const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters,
 export class Runtime {
   private readonly storage: Storage;
   private readonly graphOptions: GraphOptions & Pick<Storage, "ledger">;
+  /** Who listens to each session that is running. Its lock lets only one call run at a time. */
+  private readonly listeners = new Map<string, (event: LedgerEvent) => void>();
   private readonly graphs = new Map<Workflow, Graph>();
 
   constructor(private readonly options: RuntimeOptions) {
     const { storage, models, policy, clock, onEvent } = options;
     const ledger: LedgerStore = {
       ...storage.ledger,
-      async append(events) {
+      append: async (events) => {
         const added = await storage.ledger.append(events);
-        for (const event of added) onEvent?.(event);
+        for (const event of added) {
+          onEvent?.(event);
+          this.listeners.get(event.sessionId)?.(event);
+        }
         return added;
       },
     };
@@ -67,7 +78,7 @@ export class Runtime {
     };
   }
 
-  async start(workflowName: string, start: Start): Promise<RunResult> {
+  async start(workflowName: string, start: Start, options: RunOptions = {}): Promise<RunResult> {
     const workflow = findWorkflow(this.options.workflows, workflowName);
     const id = parseInput(SessionId, start.sessionId ?? `s-${randomUUID().slice(-12)}`, "The session id");
     const messages = parseMessages(start.messages, "The conversation");
@@ -76,7 +87,7 @@ export class Runtime {
     checkModels(partsOf(workflow, this.graphOptions));
 
     await this.storage.sessions.create({ id, workflow: workflow.name });
-    return this.drive(id, async (thread) => {
+    return this.drive(id, options, async (thread) => {
       // A session whose first checkpoint was never written can be started again.
       if (thread.parts.workflow === workflow && !(await thread.exists()))
         return thread.say(messages, context);
@@ -87,34 +98,35 @@ export class Runtime {
   }
 
   /** Adds the user's next message. What waits for staff goes on waiting. */
-  async send(sessionId: string, text: string): Promise<RunResult> {
+  async send(sessionId: string, text: string, options: RunOptions = {}): Promise<RunResult> {
     parseInput(UserText, text, "The message");
-    return this.drive(sessionId, async (thread) => {
+    const sentAt = (this.options.clock?.() ?? new Date()).toISOString();
+    return this.drive(sessionId, options, async (thread) => {
       const session = await thread.recover();
       if (!session) return undefined;
       if (session.ledger.phase === "cancelled") throw new RefusedError(`Session ${sessionId} was cancelled.`);
       return session.pending.length > 0
-        ? thread.resume({ type: "message", text })
-        : thread.say([{ role: "user", text }]);
+        ? thread.resume({ type: "message", text, sentAt })
+        : thread.say([{ role: "user", text, sentAt }]);
     });
   }
 
   /** Carries on after a crash. On a session at rest it changes nothing, and says where that stands. */
-  resume(sessionId: string): Promise<RunResult> {
-    return this.drive(sessionId, (thread) => thread.recover());
+  resume(sessionId: string, options: RunOptions = {}): Promise<RunResult> {
+    return this.drive(sessionId, { ...options, announceAll: true }, (thread) => thread.recover());
   }
 
   cancel(sessionId: string): Promise<RunResult> {
-    return this.drive(sessionId, (thread) => thread.cancel());
+    return this.drive(sessionId, {}, (thread) => thread.cancel());
   }
 
-  async decide(given: Decision): Promise<RunResult> {
+  async decide(given: Decision, options: RunOptions = {}): Promise<RunResult> {
     const decision = parseInput(Decision, given, "The decision");
     const id = decision.escalationId;
     const sessionId = await this.storage.escalations.sessionOf(id);
     if (!sessionId) throw new InputError(`No question has the id ${id}. The inbox lists those that wait.`);
 
-    return this.drive(sessionId, async (thread) => {
+    return this.drive(sessionId, options, async (thread) => {
       const session = await thread.recover();
       if (!session?.pending.some((escalation) => escalation.id === id)) {
         const closing = (await this.storage.ledger.read(sessionId)).find((event) => closes(event, id));
@@ -141,18 +153,43 @@ export class Runtime {
 
   private async drive(
     sessionId: string,
+    { signal, onEvent, announceAll }: RunOptions & { announceAll?: boolean },
     act: (thread: Thread) => Promise<Session | undefined>,
   ): Promise<RunResult> {
     const workflow = findWorkflow(this.options.workflows, await this.workflowNameOf(sessionId));
     const graph = this.graphs.get(workflow) ?? createGraph(workflow, this.graphOptions);
     this.graphs.set(workflow, graph);
     const parts = partsOf(workflow, this.graphOptions);
-    const thread = new Thread(sessionId, graph, parts, this.graphOptions.ledger);
+    const thread = new Thread(sessionId, graph, parts, this.graphOptions.ledger, signal);
 
-    const session = await this.storage.withSession(sessionId, () => act(thread));
+    const raised = new Set<string>();
+    const session = await this.storage.withSession(sessionId, () => {
+      this.listeners.set(sessionId, (event) => {
+        if (event.type === "escalation.raised") raised.add(event.payload.escalation.id);
+        onEvent?.(event);
+      });
+      return act(thread).finally(() => this.listeners.delete(sessionId));
+    });
     if (!session)
       throw new InputError(`Session ${sessionId} stopped before it stored anything. Start it again.`);
+    await this.announce(
+      sessionId,
+      session.pending.filter(({ id }) => announceAll || raised.has(id)),
+    );
     return runResultOf(sessionId, session, parts.models.default ? modelName(parts.models.default) : null);
+  }
+
+  /** Outside the session's lock, so that a helpdesk may decide at once. If it fails, the inbox has the question. */
+  private async announce(sessionId: string, escalations: readonly Escalation[]): Promise<void> {
+    for (const escalation of escalations) {
+      try {
+        await this.options.onEscalation?.({ ...escalation, sessionId });
+      } catch (error) {
+        process.emitWarning(
+          `onEscalation failed for ${escalation.id} of session ${sessionId}: ${messageOf(error)}`,
+        );
+      }
+    }
   }
 
   private async workflowNameOf(sessionId: string): Promise<string> {

@@ -20,6 +20,7 @@ export class Thread {
     private readonly graph: Graph,
     readonly parts: Parts,
     private readonly ledger: LedgerStore,
+    private readonly signal?: AbortSignal,
   ) {
     this.config = { configurable: { thread_id: sessionId }, durability: "sync" } as const;
   }
@@ -53,7 +54,7 @@ export class Thread {
   }
 
   private async run(input: Parameters<Graph["invoke"]>[0]): Promise<Session | undefined> {
-    await this.graph.invoke(input, this.config);
+    await this.graph.invoke(input, { ...this.config, signal: this.signal });
     return this.copyEvents((await this.load()).session);
   }
 

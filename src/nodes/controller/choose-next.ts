@@ -2,15 +2,15 @@ import { assign } from "../../contracts/assignment.js";
 import { OverBudgetError } from "../../contracts/context-policy.js";
 import { latestEffects } from "../../contracts/effect.js";
 import { messageOf } from "../../contracts/errors.js";
-import { reportsOfTurn, resultsOf } from "../../contracts/session.js";
+import { reportsOfTurn, resultsOf, type Session } from "../../contracts/session.js";
 import { totalTokens, type Usage } from "../../contracts/usage.js";
 import type { Route, RouteView, Workflow } from "../../contracts/workflow.js";
 import { ask } from "../../models/ask.js";
 import { currentFacts } from "../../packets/facts.js";
 import { escalateStuck } from "../escalate.js";
-import { trustedContext } from "../intake/intake.js";
 import { traced } from "../prompt.js";
 import type { Step } from "../step.js";
+import { trustedContext } from "../trusted-context.js";
 import { routeQuestion } from "./route-question.js";
 
 type Choice = { by: "code" | "model"; usage: Usage[] } & ({ route: Route } | { failure: string });
@@ -18,7 +18,7 @@ type Choice = { by: "code" | "model"; usage: Usage[] } & ({ route: Route } | { f
 /** Queues the next handoffs, or ends the turn, as the workflow's code or else a model chooses. */
 export async function chooseNext(step: Step): Promise<void> {
   const { turn } = step.session;
-  const choice = chooseByCode(step) ?? (await chooseByModel(step));
+  const choice = closeTurn(step.session) ?? chooseByCode(step) ?? (await chooseByModel(step));
   turn.spent.tokens += totalTokens(choice.usage);
   if ("failure" in choice) {
     step.record("route.failed", { why: choice.failure, usage: choice.usage });
@@ -26,7 +26,7 @@ export async function chooseNext(step: Step): Promise<void> {
     return;
   }
 
-  const { to, reply = null, why = "The workflow's routing chose it." } = choice.route;
+  const { to, last, reply = null, why = "The workflow's routing chose it." } = choice.route;
   turn.queue = to.map((each) =>
     typeof each === "string"
       ? assign({ role: each, goal: step.workflow.roles.get(each)?.purpose ?? "", why })
@@ -34,7 +34,19 @@ export async function chooseNext(step: Step): Promise<void> {
   );
   if (to.length === 0) turn.ending = { status: "done", reply, why };
   const roles = turn.queue.map((assignment) => assignment.role);
+  turn.closers = last ? roles : [];
   step.record("route.chosen", { by: choice.by, roles, why, usage: choice.usage });
+}
+
+/** Spares a last call for routing, if the roles that were to finish the turn have each simply replied. */
+function closeTurn(session: Session): Choice | undefined {
+  const { after, closers, replies } = session.turn;
+  const hasReplied = (role: string) => {
+    const report = reportsOfTurn(session).findLast((each) => each.role === role);
+    return report?.next === null && replies.some(({ handoffId }) => handoffId === report.handoffId);
+  };
+  if (after !== "return" || closers.length === 0 || !closers.every(hasReplied)) return undefined;
+  return { by: "code", route: { to: [], why: `${closers.join(" and ")} had the last word.` }, usage: [] };
 }
 
 function chooseByCode(step: Step): Choice | undefined {
@@ -64,8 +76,12 @@ async function chooseByModel(step: Step): Promise<Choice> {
   try {
     const answer = await ask(model, await routeQuestion(step), models, traced(step.config, "controller"));
     if (answer.kind === "failure") return { by: "model", failure: answer.detail, usage: [answer.usage] };
-    const { handoffs, why, reply } = answer.value;
-    return { by: "model", route: { to: handoffs, why, reply: reply ?? undefined }, usage: [answer.usage] };
+    const { handoffs, why, last, reply } = answer.value;
+    return {
+      by: "model",
+      route: { to: handoffs, why, last, reply: reply ?? undefined },
+      usage: [answer.usage],
+    };
   } catch (error) {
     if (!(error instanceof OverBudgetError)) throw error;
     return { by: "code", failure: `${error.message} (limits.controllerBudget)`, usage: [] };

@@ -2,6 +2,7 @@ import { Send } from "@langchain/langgraph";
 import { latestEffects } from "../../contracts/effect.js";
 import type { Session } from "../../contracts/session.js";
 import { withdrawIfVoid } from "../approval.js";
+import { hasNewsForUser, hasToConfirm } from "../reply.js";
 import type { Step } from "../step.js";
 import { chooseNext } from "./choose-next.js";
 import { dispatch } from "./dispatch.js";
@@ -21,9 +22,9 @@ export async function controller(step: Step): Promise<Send[] | "human" | "execut
   while (true) {
     const dispatches = await dispatch(step);
     if (dispatches.length > 0) return dispatches.map((each) => new Send(each.envelope.handoffTo, each));
-    if (awaitsPerson(session)) return "human";
+    if (awaitsPerson(session)) return hasNewsForUser(session) ? "reply" : "human";
     if (latestEffects(session.effects).some((effect) => effect.status === "approved")) return "execute";
-    if (turn.ending) return "reply";
+    if (turn.ending || hasToConfirm(session)) return "reply";
     if (turn.parked.length > 0) turn.queue = turn.parked.splice(0);
     else await chooseNext(step);
   }

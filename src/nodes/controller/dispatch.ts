@@ -3,8 +3,8 @@ import { type Context, OverBudgetError } from "../../contracts/context-policy.js
 import type { Dispatch, Turn } from "../../contracts/session.js";
 import type { Limits } from "../../contracts/workflow.js";
 import { escalateStuck } from "../escalate.js";
-import { trustedContext } from "../intake/intake.js";
 import type { Step } from "../step.js";
+import { trustedContext } from "../trusted-context.js";
 import { contextFor } from "./context-for.js";
 import { envelopeFor } from "./envelope-for.js";
 

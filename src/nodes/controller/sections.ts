@@ -16,7 +16,10 @@ export const HEADINGS = {
 
 /** What the controller must know of the run so far. */
 export function controllerSections(session: Session): Section[] {
-  const replied = new Set(session.turn.replies.map((reply) => reply.handoffId));
+  const replied = new Set([
+    ...(session.turn.told ?? []),
+    ...session.turn.replies.map((reply) => reply.handoffId),
+  ]);
   const steps = reportsOfTurn(session).map(({ handoffId, role, declined, summary, result, next }) => {
     const notes = [replied.has(handoffId) && "left a reply for the user", next && `suggests ${next}`];
     const account = clip(summary || JSON.stringify(result), 50);

@@ -25,8 +25,7 @@ export function applyDecision(step: Step, decision: Decision): "intake" | "contr
   else if (decision.type === "take_over") changes = takeOver(step, decision, escalation);
 
   // Messages that intake's model failed on are read now, since the person may have mended its settings.
-  const unread =
-    progress.readByModel < progress.readByCode && progress.readByCode === session.messages.length;
+  const unread = progress.readByModel < progress.readByCode;
   const resumesAt = approves ? "execute" : unread ? "intake" : "controller";
   step.record(
     "decision.made",
@@ -61,7 +60,8 @@ function giveUp(step: Step, why: string): void {
   );
   for (const escalation of dropped) withdrawEscalation(step, escalation, why);
   for (const effect of latestEffects(session.effects)) {
-    if (effect.status === "approved" || dropped.some((each) => each.effect?.id === effect.id)) {
+    const isOpen = effect.status === "approved" || (effect.status === "pending" && effect.gate === "user");
+    if (isOpen || dropped.some((each) => each.effect?.id === effect.id)) {
       step.settle(effect, "withdrawn", why);
     }
   }

@@ -1,27 +1,33 @@
-import { InputError, parseInput } from "../../contracts/errors.js";
+import { InputError } from "../../contracts/errors.js";
 import type { Fact } from "../../contracts/fact.js";
-import { JsonObject } from "../../contracts/json.js";
 import { newTurn } from "../../contracts/session.js";
 import { currentFacts, type Observation } from "../../packets/facts.js";
 import { artifactsIn, renderHistory } from "../../packets/history.js";
 import { countTokens } from "../../packets/tokens.js";
+import { settleConfirmations } from "../confirmation.js";
 import { missingFacts } from "../specialist/acknowledge.js";
 import type { Step } from "../step.js";
+import { trustedContext } from "../trusted-context.js";
 import { readByModel } from "./read-by-model.js";
 
 /** Turns the messages that are new into artifacts and facts. No other node shows history to a model. */
 export async function intake(step: Step): Promise<"controller"> {
-  const { messages, progress } = step.session;
-  const fresh = messages.slice(progress.readByCode);
-  if (fresh.length === 0 && progress.readByModel === messages.length) {
+  const { messages, progress, turn: before } = step.session;
+  const startsTurn = messages.length > progress.heard;
+  const hasBacklog = progress.readByModel < progress.readByCode;
+  if (!startsTurn && !hasBacklog)
     throw new InputError("There is no new message to answer. Pass one in `messages`.");
-  }
-  if (fresh.length > 0) startTurn(step);
+  if (startsTurn) startTurn(step);
 
+  const fresh = messages.slice(progress.readByCode);
   const artifacts = artifactsIn(messages, step.now(), progress.readByCode);
   const byCode = [...readContext(step), ...step.keep(artifacts)];
-  progress.readByCode = messages.length;
   progress.historyTokens += countTokens(renderHistory(fresh));
+  progress.readByCode = progress.heard = messages.length;
+
+  // A plain yes or no holds no fact, so no model need read it.
+  const isAnswer = startsTurn && settleConfirmations(step, before.shown);
+  if (isAnswer && !hasBacklog) progress.readByModel = messages.length;
 
   const { facts, usage, failure } = await readByModel(step);
   step.record("intake.read", {
@@ -31,7 +37,7 @@ export async function intake(step: Step): Promise<"controller"> {
     usage,
     failure,
   });
-  if (fresh.length > 0) returnToAskers(step);
+  if (startsTurn && !isAnswer) returnToAskers(step, before.closers);
   return "controller";
 }
 
@@ -51,11 +57,6 @@ function startTurn(step: Step): void {
   });
 }
 
-/** The caller's context under the workflow's schema, with its defaults. */
-export function trustedContext({ workflow, session }: Step): JsonObject {
-  return JsonObject.parse(parseInput(workflow.context, session.context, `The context of ${workflow.name}`));
-}
-
 function readContext(step: Step): Fact[] {
   return step.learn(
     Object.entries(trustedContext(step)).map(
@@ -73,12 +74,13 @@ function readContext(step: Step): Fact[] {
 }
 
 /** An answer goes straight back to the role that asked. If a required fact is still lacking, it was no answer. */
-function returnToAskers(step: Step): void {
+function returnToAskers(step: Step, closers: readonly string[]): void {
   const { turn, facts } = step.session;
   const known = currentFacts(facts, step.now());
   for (const { assignment } of turn.askedBefore) {
     const role = step.workflow.roles.get(assignment.role);
     if (!role || missingFacts(role, known).length > 0) continue;
     turn.queue.push({ ...assignment, why: "The user has answered.", trigger: "supplement", attempt: 1 });
+    if (closers.includes(role.name)) turn.closers.push(role.name);
   }
 }

@@ -1,127 +1,145 @@
 import { latestVersion, refTo } from "../../contracts/artifact.js";
 import { digest, sameValue } from "../../contracts/digest.js";
 import { type Effect, latestEffects, type TracedArgument } from "../../contracts/effect.js";
-import { covers, type Fact } from "../../contracts/fact.js";
-import { type Json, JsonObject, leavesOf, textOf } from "../../contracts/json.js";
+import { JsonObject, textOf } from "../../contracts/json.js";
 import type { Proposal } from "../../contracts/return-packet.js";
 import type { EffectDefinition } from "../../contracts/workflow.js";
-import { currentFacts, sameTopic, stillHolds } from "../../packets/facts.js";
-import { exactArguments, withDraftText } from "../approval.js";
+import { currentFacts } from "../../packets/facts.js";
+import { exactArguments, questionOn, whyVoid, withDraftText, withdraw } from "../approval.js";
 import { escalate } from "../escalate.js";
 import type { Step } from "../step.js";
+import { trustedContext } from "../trusted-context.js";
+import { evidenceFor } from "./evidence-for.js";
 import type { Returned } from "./returned.js";
 import { traceArguments } from "./trace-arguments.js";
 
-/** Turns a return's proposals into effects. Whether one waits for a person follows from its declaration alone. */
+/** Turns a return's proposals into effects, and takes back the pending ones that it withdraws. */
 export function propose(step: Step, returned: Returned, conflicts: readonly string[]): void {
-  for (const proposal of returned.packet.effects) {
+  const earlier = latestEffects(step.session.effects);
+  const wanted = returned.packet.effects.flatMap((proposal) => {
     const definition = step.workflow.effects.get(proposal.name);
-    if (definition) proposeOne(step, returned, proposal, definition, conflicts);
+    return definition ? proposeOne(step, returned, proposal, definition, conflicts).id : [];
+  });
+  takeBack(
+    step,
+    returned,
+    earlier.filter(({ id }) => !wanted.includes(id)),
+  );
+}
+
+export function takeBack(step: Step, { role, packet, envelope }: Returned, effects: readonly Effect[]): void {
+  const names = packet.withdraws.filter((name) => envelope.authoritySnapshot.decide.includes(name));
+  for (const effect of effects) {
+    if (effect.status === "pending" && names.includes(effect.name))
+      withdraw(step, effect, `${role.name} took it back`);
   }
 }
 
+/** Returns the effect that stands for the proposal: a new one, or an earlier one that it only repeats. */
 function proposeOne(
   step: Step,
   returned: Returned,
   proposal: Proposal,
   definition: EffectDefinition,
   conflicts: readonly string[],
-): void {
+): Effect {
   const { session, workflow } = step;
   const { name, risk, draft: field } = definition;
-  const { handoffId, authoritySnapshot } = returned.envelope;
+  const { packet, envelope, role } = returned;
+  const { handoffId } = envelope;
   const draft = field ? latestVersion(session.artifacts, textOf(proposal.args[field])) : undefined;
   const exact = JsonObject.parse(definition.schema.parse(withDraftText(proposal.args, field, draft)));
   const proposalDigest = digest([name, exact]);
 
+  const isSame = (other: Effect) =>
+    other.name === name && sameValue(exactArguments(other, session, workflow), exact);
   const twins = latestEffects(session.effects).filter(
-    (other) =>
-      other.proposalDigest === proposalDigest ||
-      (other.name === name && sameValue(exactArguments(other, session, workflow), exact)),
+    (other) => other.proposalDigest === proposalDigest || isSame(other),
   );
-  const standing = twins.find((twin) => stillStands(twin, session.turn.number));
+  const standing = twins.find((twin) => stillStands(twin, step));
   if (standing) {
     // The role's words assumed that this proposal would run. It is the earlier one that counts.
-    if (standing.status !== "done" || !sameValue(exactArguments(standing, session, workflow), exact)) {
-      step.dropReply(handoffId);
-    }
-    return;
+    if (standing.status !== "done" || !isSame(standing)) step.dropReply(handoffId);
+    return standing;
   }
 
   const { [field ?? ""]: _, ...plain } = exact;
   const { traced, cited } = traceArguments(step, plain, returned.readable);
   const evidence = evidenceFor(step, returned, plain, cited);
+  const gate = gateOf(step, definition, exact, conflicts.length > 0);
   const effect: Effect = {
     id: step.uniqueId("e", 24),
     name,
     args: field && draft ? { ...exact, [field]: draft.id } : exact,
     proposalDigest,
-    status: risk === "harmless" ? "approved" : "pending",
+    gate,
+    status: gate === "none" ? "approved" : "pending",
     outcome: null,
     turn: session.turn.number,
     handoffId,
-    role: returned.role.name,
+    role: role.name,
     approvedBy: null,
     restsOn: {
-      policyVersion: authoritySnapshot.policyVersion,
-      workflowVersion: authoritySnapshot.workflowVersion,
+      policyVersion: envelope.authoritySnapshot.policyVersion,
+      workflowVersion: envelope.authoritySnapshot.workflowVersion,
       facts: evidence.filter((fact) => fact.standing !== "hypothesis").map((fact) => fact.id),
       draft: draft ? refTo(draft) : null,
     },
   };
   session.effects.push(effect);
-  step.record("effect.proposed", { effect }, { handoffId, actor: effect.role });
-  if (risk === "harmless") return;
+  step.record("effect.proposed", { effect }, { handoffId, actor: role.name });
+  if (gate !== "staff") return effect;
 
   const text: TracedArgument[] =
     field && draft
       ? [{ name: field, value: draft.content, basis: "draft", sources: [{ kind: "artifact", id: draft.id }] }]
       : [];
+  const twin = twins.findLast(({ status }) => status !== "withdrawn" && status !== "pending");
   escalate(step, {
     reason: "approval",
-    question: definition.question?.(exact) ?? `Run ${name}?`,
-    recommendation: `${effect.role} recommends approving: ${proposal.reason || returned.packet.summary || "no reason given"}`,
+    question: questionOn(definition, exact),
+    recommendation: `${role.name} recommends approving: ${proposal.reason || packet.summary || "no reason given"}`,
     assignment: returned.assignment,
-    from: effect.role,
-    why: `${name} is declared a risk of the kind "${risk.replace("_", " ")}".`,
+    from: role.name,
+    why: `${name} needs approval (${risk.replace("_", " ")}).`,
     evidence,
     risks: [
       ...conflicts,
-      ...twins
-        .filter((twin) => twin.status !== "withdrawn")
-        .slice(-1)
-        .map(({ status }) => `The same ${name} was proposed before, and is ${status}.`),
-      ...returned.packet.risks,
-      ...returned.packet.uncertainties,
+      ...(twin ? [`The same ${name} was proposed before, and is ${twin.status}.`] : []),
+      ...packet.risks,
+      ...packet.uncertainties,
     ],
     effect: { id: effect.id, name, risk, arguments: [...traced, ...text] },
     draft: effect.restsOn.draft,
   });
+  return effect;
 }
 
 /** Whether an earlier effect makes the same proposal needless. In a later turn, the user may want it again. */
-function stillStands({ status, turn }: Effect, now: number): boolean {
-  if (status === "done" || status === "rejected") return turn === now;
-  return status !== "withdrawn" && status !== "failed";
+function stillStands(effect: Effect, step: Step): boolean {
+  const { session, workflow } = step;
+  const { status, turn } = effect;
+  if (status === "done" || status === "rejected") return turn === session.turn.number;
+  if (status === "pending") return whyVoid(effect, session, workflow, step.now()).length === 0;
+  return status === "approved" || status === "in_doubt";
 }
 
-/** What the arguments cite, what the role required, what it knew of their subjects, and all that disagrees. */
-function evidenceFor(
+/** Who decides follows from the effect's declaration, never from a model's opinion. In doubt, it is staff. */
+function gateOf(
   step: Step,
-  { role, envelope, facts }: Returned,
+  definition: EffectDefinition,
   args: JsonObject,
-  cited: Fact[],
-): Fact[] {
-  const current = currentFacts(step.session.facts, step.now());
-  const seen = current.filter((fact) => stillHolds(fact, [...envelope.facts, ...facts]));
-  const required = seen.filter((fact) => role.needs.required.some((need) => covers(need, fact.key)));
-  // Where the arguments name no subject, as an email's do not, the required facts say what it is about.
-  const about = (values: Json) => {
-    const subjects = leavesOf(values).map(String);
-    return seen.filter((fact) => fact.subject !== null && subjects.includes(fact.subject));
-  };
-  const named = about(args);
-  const bearing = [...required, ...(named.length > 0 ? named : about(required.map((fact) => fact.value)))];
-  const key = [...cited, ...bearing];
-  return [...new Set([...key, ...current.filter((fact) => key.some((other) => sameTopic(fact, other)))])];
+  disputed: boolean,
+): Effect["gate"] {
+  if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";
+  const facts = currentFacts(step.session.facts, step.now()).filter(
+    ({ standing }) => standing === "confirmed",
+  );
+  try {
+    return !disputed && definition.confirmedBy(args, { facts, context: trustedContext(step) }) === "user"
+      ? "user"
+      : "staff";
+  } catch {
+    return "staff";
+  }
 }

@@ -1,4 +1,5 @@
 import { type Artifact, createArtifact, refTo } from "../../contracts/artifact.js";
+import { latestEffects } from "../../contracts/effect.js";
 import type { AckCheck } from "../../contracts/envelope.js";
 import type { FailureType, ReturnPacket } from "../../contracts/return-packet.js";
 import type { Delivery, Handoff, Setback } from "../../contracts/session.js";
@@ -7,7 +8,7 @@ import type { Step } from "../step.js";
 import { accept, learnFindings } from "./accept.js";
 import { raiseConflicts } from "./conflicts.js";
 import { findProblems } from "./find-problems.js";
-import { propose } from "./propose.js";
+import { propose, takeBack } from "./propose.js";
 import type { Returned } from "./returned.js";
 
 const FAILURE_OF_REFUSAL: Record<AckCheck, FailureType> = {
@@ -88,6 +89,7 @@ async function passes(step: Step, returned: Returned): Promise<boolean> {
   const { handoffId } = envelope;
   if (packet.outcome !== "done") {
     learnFindings(step, returned);
+    takeBack(step, returned, latestEffects(step.session.effects));
     const { missing, reply: question, next } = packet;
     setBack(step, handoffId, failureOf(packet), packet.summary || missing.join("; "), {
       missing,

@@ -17,7 +17,7 @@ const WAY_OF_WORKING = [
 ];
 
 const ON_EFFECTS =
-  'You change nothing yourself. Propose a change in "effects", with exact arguments: it runs later, if approved. Do not propose one that your context lists as done, pending or rejected.';
+  'You change nothing yourself. Propose a change in "effects", with exact arguments: it runs later, once the user or staff have agreed, so do not ask for confirmation yourself. Do not repeat one that your context lists as done, pending or rejected. If the user has changed or called off a pending one, name it in "withdraws".';
 
 const OPEN_TOOL: ToolSpec = {
   name: OPEN_ARTIFACT,
@@ -83,7 +83,10 @@ function returnSchema({ returns, keys, drafts, effects, others }: Contract) {
     ...(drafts.length > 0 && {
       drafts: z.array(z.object({ name: z.enum(drafts), content: z.string() })).default([]),
     }),
-    ...(effects.length > 0 && { effects: z.array(z.union(effects.map(proposalSchema))).default([]) }),
+    ...(effects.length > 0 && {
+      effects: z.array(z.union(effects.map(proposalSchema))).default([]),
+      withdraws: z.array(z.enum(effects.map(({ name }) => name))).default([]),
+    }),
     missing,
     uncertainties,
     risks,

@@ -1,0 +1,45 @@
+/** All that Baton's own code says to a user, and the words by which it knows a plain yes or no. */
+export interface Phrases {
+  /** Follows the exact arguments of an effect that is the user's to confirm. */
+  confirm: string;
+  waiting: string;
+  /** For a turn that ends with no words from a role or the controller. */
+  handled: string;
+  fellShort: string;
+  failed: string;
+  /** A message is a plain yes or no only if it is made wholly of words of that list and of `courtesies`. */
+  yes: readonly string[];
+  no: readonly string[];
+  courtesies: readonly string[];
+}
+
+const ANSWERS = {
+  yes: "yes|yeah|yep|y|ok|okay|sure|confirm|confirmed|i confirm|correct|that's right|that is right|go ahead|proceed|do it|sounds good|是|是的|好|好的|对|对的|可以|确认|同意|没问题".split(
+    "|",
+  ),
+  no: "no|nope|n|cancel|don't|do not|never mind|不|不要|不用|不对|不行|取消|算了".split("|"),
+  courtesies: "please|thanks|thank you|great|perfect|请|谢谢|吧|了".split("|"),
+};
+
+const ENGLISH: Phrases = {
+  ...ANSWERS,
+  confirm: 'Reply "yes" to confirm, or tell me what to change.',
+  waiting: "Your request is waiting for a member of staff.",
+  handled: "Your request has been handled.",
+  fellShort: "Your request was looked at, but not all of it was carried out.",
+  failed: "Sorry, this request could not be completed.",
+};
+
+const CHINESE: Phrases = {
+  ...ANSWERS,
+  confirm: "请回复“确认”，或告诉我需要修改的地方。",
+  waiting: "您的请求正在等待工作人员处理。",
+  handled: "您的请求已处理完毕。",
+  fellShort: "您的请求已受理，但未能全部办成。",
+  failed: "很抱歉，这项请求未能完成。",
+};
+
+/** Chinese for a user who writes it, and otherwise English. Japanese has Han characters too, but with kana. */
+export function defaultPhrases(written: string): Phrases {
+  return /\p{Script=Han}/u.test(written) && !/\p{Script=Hiragana}/u.test(written) ? CHINESE : ENGLISH;
+}

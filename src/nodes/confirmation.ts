@@ -1,0 +1,64 @@
+import { type Effect, latestEffects } from "../contracts/effect.js";
+import { messageId } from "../contracts/message.js";
+import type { Session, Turn } from "../contracts/session.js";
+import { jsonLine, oneLine } from "../packets/one-line.js";
+import { exactArguments, questionOn } from "./approval.js";
+import { plainAnswer } from "./intake/plain-answer.js";
+import { phrasesFor } from "./phrases-for.js";
+import type { Step } from "./step.js";
+import { trustedContext } from "./trusted-context.js";
+
+export function awaitingUser({ effects }: Session): Effect[] {
+  return latestEffects(effects).filter(({ status, gate }) => status === "pending" && gate === "user");
+}
+
+/** The request that ends a reply. Code writes it, so that what the user confirms is exactly what will run. */
+export function confirmationRequest(step: Step, effects: readonly Effect[]): string {
+  const { session, workflow } = step;
+  const requests = effects.map((effect) => {
+    const args = exactArguments(effect, session, workflow);
+    const lines = Object.entries(args).map(([name, value]) => {
+      const isPlain = typeof value === "string" && oneLine(value) === value;
+      return `- ${oneLine(name)}: ${isPlain ? value : jsonLine(value)}`;
+    });
+    const definition = workflow.effects.get(effect.name);
+    return [definition ? oneLine(questionOn(definition, args)) : effect.name, ...lines].join("\n");
+  });
+  return [...requests, phrasesFor(step).confirm].join("\n\n");
+}
+
+/**
+ * Settles all that awaits the user, by their new message. Only a plain yes confirms, and only what they had
+ * been shown when they wrote it. Returns whether the message was such an answer, and so says nothing more.
+ */
+export function settleConfirmations(step: Step, shown: Turn["shown"]): boolean {
+  const { session } = step;
+  const index = session.messages.length - 1;
+  const message = session.messages[index];
+  const follows =
+    shown?.messages === index && message?.role === "user" && (message.sentAt ?? shown.at) >= shown.at;
+  const answer = follows ? plainAnswer(message.text, phrasesFor(step)) : undefined;
+
+  for (const effect of awaitingUser(session)) {
+    if (!answer || !shown?.effects.includes(effect.id)) {
+      step.settle(effect, "withdrawn", "the user did not confirm it as it stood");
+      continue;
+    }
+    step.record(
+      "confirmation.answered",
+      {
+        effect,
+        confirmed: answer === "yes",
+        words: message?.text ?? "",
+        messageId: messageId(index),
+        context: trustedContext(step),
+      },
+      { handoffId: effect.handoffId, actor: "user" },
+    );
+    if (answer === "no") step.settle(effect, "rejected", "the user said no");
+    else session.effects.push({ ...effect, status: "approved", approvedBy: "the user" });
+  }
+  // Anything but a plain answer is a message like any other, and routing should take it as one.
+  if (!answer) session.turn.after = "message";
+  return answer !== undefined;
+}

@@ -1,0 +1,124 @@
+import { z } from "zod";
+import type { Decision } from "../../contracts/decision.js";
+import { digest } from "../../contracts/digest.js";
+import type { Escalation } from "../../contracts/escalation.js";
+import { JsonObject, textOf } from "../../contracts/json.js";
+import type { Session } from "../../contracts/session.js";
+
+const ChatUiAnswer = z.object({
+  decisions: z.tuple([
+    z.discriminatedUnion("type", [
+      z.object({ type: z.literal("approve") }),
+      z.object({ type: z.literal("edit"), edited_action: z.object({ name: z.string(), args: JsonObject }) }),
+      z.object({ type: z.literal("reject"), message: z.string().max(2000).nullish() }),
+    ]),
+  ]),
+});
+
+const InboxAction = z.object({ action: z.string(), args: JsonObject });
+const InboxAnswer = z.tuple([
+  z.discriminatedUnion("type", [
+    z.object({ type: z.literal("accept"), args: InboxAction.nullish() }),
+    z.object({ type: z.literal("edit"), args: InboxAction }),
+    z.object({ type: z.literal("response"), args: z.string().max(2000) }),
+    z.object({ type: z.literal("ignore") }),
+  ]),
+]);
+
+/** What agent-chat-ui and agent-inbox resume with. Neither says who answers, or to which question. */
+export const FrontEndAnswer = z.union([ChatUiAnswer, InboxAnswer]);
+export type FrontEndAnswer = z.infer<typeof FrontEndAnswer>;
+
+/**
+ * The oldest question, in the shape that both render. Since their answers name no question, each can be used
+ * only once in a session. So after the first, a question is approved through its form, whose title has its id.
+ */
+export function frontEndRequest({ pending: [escalation], progress }: Session) {
+  if (!escalation) return {};
+  const isFirst = progress.spentAnswers.length === 0;
+  const name = isFirst ? titleOf(escalation) : `${titleOf(escalation)} ${escalation.id}`;
+  const args = formOf(escalation);
+  const offered = escalation.options.filter(
+    (option) => option === "reject" || (option === "approve" && isFirst),
+  );
+  return {
+    action_requests: [{ name, args, arguments: args, description: describe(escalation) }],
+    review_configs: [{ action_name: name, allowed_decisions: [...offered, "edit"] }],
+  };
+}
+
+/** The decision that an answer stands for, or why it stands for none. */
+export function decisionFrom(
+  answer: FrontEndAnswer,
+  { pending: [escalation], progress }: Session,
+): Decision | string {
+  if (!escalation) return "nothing is waiting for a decision";
+  const { by, rejects, reason, form } = read(answer);
+  const titles = [titleOf(escalation), `${titleOf(escalation)} ${escalation.id}`];
+  if (form && !titles.includes(form.name)) return `this answers "${form.name}", which is not what is waiting`;
+  if (progress.spentAnswers.includes(fingerprintOf(answer))) {
+    return "this same answer has settled an earlier question. Submit this question's form, or give another reason";
+  }
+
+  const decided = { escalationId: escalation.id, by };
+  if (rejects) return { ...decided, type: "reject", ...(reason?.trim() && { reason }) };
+  const shown = formOf(escalation);
+  const changed = Object.entries(form?.args ?? {}).filter(
+    ([key, value]) => textOf(value) !== textOf(shown[key]),
+  );
+  if (changed.length === 0) return { ...decided, type: "approve" };
+  if (escalation.reason === "approval")
+    return { ...decided, type: "edit", args: Object.fromEntries(changed) };
+
+  const words = textOf(changed[0]?.[1]).trim();
+  if (escalation.reason !== "in_doubt") return { ...decided, type: "answer", text: words };
+  return { ...decided, type: "answer", happened: z.stringbool().safeParse(words).data };
+}
+
+export function fingerprintOf(answer: FrontEndAnswer): string {
+  return digest(answer).slice(0, 16);
+}
+
+interface Reading {
+  by: string;
+  rejects?: boolean;
+  reason?: string | null;
+  form?: { name: string; args: JsonObject } | null;
+}
+
+function read(answer: FrontEndAnswer): Reading {
+  if ("decisions" in answer) {
+    const [given] = answer.decisions;
+    const by = "agent-chat-ui";
+    if (given.type === "reject") return { by, rejects: true, reason: given.message };
+    return { by, form: given.type === "edit" ? given.edited_action : null };
+  }
+  const [given] = answer;
+  const by = "agent-inbox";
+  if (given.type === "ignore") return { by, rejects: true, reason: "Ignored." };
+  if (given.type === "response") return { by, rejects: true, reason: given.args };
+  return { by, form: given.args && { name: given.args.action, args: given.args.args } };
+}
+
+function titleOf({ reason, effect }: Escalation): string {
+  return reason === "approval" && effect ? effect.name : reason;
+}
+
+function formOf({ reason, effect }: Escalation): JsonObject {
+  if (reason === "in_doubt") return { happened: "" };
+  return effect
+    ? Object.fromEntries(effect.arguments.map(({ name, value }) => [name, value]))
+    : { answer: "" };
+}
+
+/** Both render Markdown. Indented as a code block, a customer's words stay text. */
+function describe({ question, effect, envelope, recommendation }: Escalation): string {
+  const parts = [
+    question,
+    effect?.arguments.map(({ name, basis }) => `${name}: ${basis}`).join(", "),
+    envelope.context,
+    envelope.openRisks.map((risk) => `Risk: ${risk}`).join("\n"),
+    recommendation,
+  ];
+  return parts.filter(Boolean).join("\n\n").replace(/^/gm, "    ");
+}
