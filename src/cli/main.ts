@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../contracts/errors.js";
+import { ablateCommand } from "./commands/ablate.js";
 import { auditCommand } from "./commands/audit.js";
 import { cancelCommand } from "./commands/cancel.js";
 import { decideCommand } from "./commands/decide.js";
+import { evalCommand } from "./commands/eval.js";
 import { inboxCommand } from "./commands/inbox.js";
 import { packCommand } from "./commands/pack.js";
 import { resumeCommand } from "./commands/resume.js";
@@ -21,6 +23,8 @@ const commands = [
   inboxCommand,
   decideCommand,
   auditCommand,
+  evalCommand,
+  ablateCommand,
 ];
 
 const program = new Command("baton")

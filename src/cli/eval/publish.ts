@@ -1,0 +1,66 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import CliTable from "cli-table3";
+import { InputError, messageOf } from "../../contracts/errors.js";
+import { pageOf } from "../../evals/report/page.js";
+import type { Report } from "../../evals/report/report.js";
+import { preamble, type Table, tablesOf } from "../../evals/report/tables.js";
+import { PaidResponder } from "../../evals/run/paid.js";
+import type { Experiment, TrialResult } from "../../evals/run/run-trials.js";
+import { bold, inline, printJson, warning } from "../terminal.js";
+import type { EvalFlags } from "./flags.js";
+
+const FAILURES_SHOWN = 5;
+
+/** Prints the report, and writes it as JSON and as a page. Only the files hold text from the logs. */
+export async function publish(
+  name: string,
+  given: Report,
+  trials: readonly TrialResult[],
+  { responder }: Experiment,
+  flags: EvalFlags,
+): Promise<void> {
+  const report = { ...given, ...(responder instanceof PaidResponder && { spent: responder.spent() }) };
+  const path = join(flags.out, name);
+  if (flags.json) printJson(report);
+  else console.log(show(report, trials));
+
+  await save(`${path}.json`, `${JSON.stringify({ ...report, trials }, null, 2)}\n`);
+  await save(`${path}.html`, await pageOf(report, trials));
+  if (!flags.json) console.log(`\nReport: ${path}.html, and as JSON beside it.`);
+  if (report.halted || trials.every(({ error }) => error)) process.exitCode = 1;
+}
+
+export async function save(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  } catch (error) {
+    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`);
+  }
+}
+
+function show(report: Report, trials: readonly TrialResult[]): string {
+  const failures = trials
+    .filter(({ arm, failure }) => report.kind === "suite" && arm === "packet" && failure?.differences.length)
+    .slice(0, FAILURES_SHOWN)
+    .map(({ caseId, failure }) => inline(`packet fails ${caseId}. ${failure?.differences[0]}`));
+  return [
+    [warning(inline(report.notice)), ...preamble(report, trials).map(inline)].join("\n"),
+    ...tablesOf(report).map(showTable),
+    failures.join("\n"),
+    report.recommendation && `${bold("Recommendation")}\n${report.recommendation.text}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function showTable({ title, head, rows }: Table): string {
+  const table = new CliTable({
+    head,
+    colAligns: head.map((_, column) => (column === 0 ? "left" : "right")),
+    style: { head: [], border: [], compact: true },
+  });
+  table.push(...rows.map((row) => row.map(inline)));
+  return `${bold(inline(title))}\n${table}`;
+}

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { parseConversations } from "../../contracts/conversation.js";
+import { InputError } from "../../contracts/errors.js";
+import { isObject, parseJson } from "../../contracts/json.js";
+import type { Dataset } from "../../evals/cases/case.js";
+import { loadSuite } from "../../evals/cases/load-suite.js";
+import { replayOf } from "../../evals/cases/replay.js";
+import { findWorkflow } from "../../runtime/runtime.js";
+import { workflows } from "../../workflows/index.js";
+import { readConversations, readText } from "../read-conversations.js";
+import type { EvalFlags } from "./flags.js";
+
+/** The cases that the command line names, narrowed by `--split` and `--limit`. */
+export async function readDataset(given: string | undefined, flags: EvalFlags): Promise<Dataset> {
+  const dataset = await read(fileOf(given), flags);
+  const { split, limit = Number.POSITIVE_INFINITY } = flags;
+  const all = dataset.cases.filter((each) => split === undefined || each.split === split);
+  if (all.length === 0) {
+    const splits = new Set(dataset.cases.flatMap((each) => each.split ?? []));
+    throw new InputError(
+      `No case of ${dataset.name} has the split "${split}". There are: ${[...splits].join(", ") || "none"}.`,
+    );
+  }
+  // Logs are often sorted by source or by date, so the first few would be a poor sample.
+  const count = Math.min(limit, all.length);
+  const picked = new Set(
+    Array.from({ length: count }, (_, index) => Math.floor((index * all.length) / count)),
+  );
+  return { ...dataset, cases: all.filter((_, index) => picked.has(index)) };
+}
+
+function fileOf(given: string | undefined): string {
+  const suites = workflows
+    .filter(({ name }) => given === undefined || name === given)
+    .map(({ name }) => resolve(import.meta.dirname, "../../workflows", name, "suite.json"));
+  const file = suites.find(existsSync) ?? (suites.length === 0 && given);
+  if (file) return file;
+  throw new InputError(
+    `There is no src/workflows/${given ?? "*"}/suite.json. Write one, or name a file of logs.`,
+  );
+}
+
+async function read(file: string, { everyCall, tools, hint, workflow }: EvalFlags): Promise<Dataset> {
+  const text = await readText(file);
+  const value = parseJson(text);
+  if (!isObject(value) || !("cases" in value)) {
+    const own = workflow === undefined ? undefined : findWorkflow(workflows, workflow);
+    return replayOf(parseConversations(text, file), basename(file), {
+      everyCall,
+      tools,
+      hint,
+      workflow: own,
+    });
+  }
+  if (everyCall || tools || !hint || workflow) {
+    throw new InputError(
+      "--every-call, --tools, --no-hint and --workflow are for logs, and this is a suite.",
+    );
+  }
+  const readHistory = async (path: string) =>
+    (await readConversations(resolve(dirname(file), path))).flatMap(({ messages }) => messages);
+  return loadSuite(value, {
+    name: `${basename(dirname(resolve(file)))}/${basename(file)}`,
+    workflows,
+    readHistory,
+  });
+}

@@ -1,0 +1,74 @@
+import { groupBy } from "../../packets/group-by.js";
+import { type Arm, atBudget } from "../arms/arm.js";
+import { packetArm } from "../arms/arms.js";
+import type { Dataset } from "../cases/case.js";
+import type { TrialResult } from "../run/run-trials.js";
+import { type Comparison, compare, type Judging, type Summary, summarise } from "../score/summarise.js";
+import { CONTENT, FIELDS, without, withoutKeys } from "./removals.js";
+
+/** The packet with one thing removed, or at another budget. */
+export interface Variant {
+  kind: "field" | "fact" | "content" | "budget";
+  name: string;
+  arm: Arm;
+}
+
+export interface AblationRow
+  extends Pick<Variant, "kind" | "name">,
+    Summary,
+    Omit<Comparison, "intakePaidAfter"> {
+  /** The cases that hold with the packet as it is, and fail in this variant. */
+  broken: string[];
+}
+
+export const DEFAULT_BUDGETS = [200, 300, 500, 800, 1200];
+
+/** With nobody to answer, a replay can show only what the context holds. So fields and facts are left alone. */
+export function variantsOf(
+  packet: Arm,
+  { kind, workflow }: Dataset,
+  hasModel: boolean,
+  budgets: readonly number[],
+): Variant[] {
+  const keys = [...(workflow?.facts.keys() ?? [])];
+  const removals = {
+    field: kind === "suite" || hasModel ? FIELDS : {},
+    fact: Object.fromEntries(
+      (kind === "suite" || hasModel ? keys : []).map((key) => [key, withoutKeys([key])]),
+    ),
+    content: CONTENT,
+  };
+  return [
+    ...(["field", "fact", "content"] as const).flatMap((kind) =>
+      Object.entries(removals[kind]).map(([name, removal]) => ({
+        kind,
+        name,
+        arm: without(packet, `no ${kind} ${name}`, removal),
+      })),
+    ),
+    ...budgets.map((budget) => ({
+      kind: "budget" as const,
+      name: String(budget),
+      arm: atBudget(packetArm, budget, `budget ${budget}`),
+    })),
+  ];
+}
+
+/** Each variant against the packet as it is. */
+export function ablationOf(
+  variants: readonly Variant[],
+  trials: readonly TrialResult[],
+  judging: Judging,
+): AblationRow[] {
+  const byArm = groupBy(trials, ({ arm }) => arm);
+  const packet = byArm.get(packetArm.name) ?? [];
+  const failing = (some: readonly TrialResult[]) =>
+    new Set(some.filter(({ failure }) => failure).map(({ caseId }) => caseId));
+  const failingAnyway = failing(packet);
+  return variants.map(({ kind, name, arm }) => {
+    const own = byArm.get(arm.name) ?? [];
+    const { differences, verdict } = compare(own, packet, judging);
+    const broken = [...failing(own)].filter((id) => !failingAnyway.has(id));
+    return { kind, name, ...summarise(own), differences, verdict, broken };
+  });
+}

@@ -1,0 +1,44 @@
+import type { Conversation } from "../../contracts/conversation.js";
+import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
+import type { ToolSpec } from "../../contracts/message.js";
+
+export interface RecordedCall {
+  /** The index of the message that makes it. */
+  position: number;
+  name: string;
+  /** `undefined` if what was recorded is no JSON object. */
+  args: JsonObject | undefined;
+}
+
+export function recordedCalls({ messages }: Conversation): RecordedCall[] {
+  return messages.flatMap(({ toolCalls = [] }, position) =>
+    toolCalls.map(({ name, args }) => {
+      const parsed = parseJson(args.trim() || "{}");
+      return { position, name, args: isObject(parsed) ? parsed : undefined };
+    }),
+  );
+}
+
+/**
+ * Stands in for tool definitions where a log has none: every tool that the file calls, with the names of the
+ * parameters that it is called with. The call to be replayed lends its tool's name, and nothing else.
+ */
+export function toolsSeenIn(conversations: readonly Conversation[]): (replayed: RecordedCall) => ToolSpec[] {
+  const uses = new Map<string, Map<string, number>>();
+  for (const { name, args = {} } of conversations.flatMap(recordedCalls)) {
+    const counts = uses.get(name) ?? new Map<string, number>();
+    for (const key of Object.keys(args)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    uses.set(name, counts);
+  }
+  return (replayed) =>
+    [...uses].map(([name, counts]) => {
+      const own = name === replayed.name ? Object.keys(replayed.args ?? {}) : [];
+      const keys = [...counts].flatMap(([key, count]) => (count > (own.includes(key) ? 1 : 0) ? key : []));
+      const properties = Object.fromEntries(keys.sort().map((key) => [key, {}]));
+      return {
+        name,
+        description: "",
+        parameters: { type: "object", properties, additionalProperties: true },
+      };
+    });
+}

@@ -1,0 +1,92 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { groupBy } from "../../packets/group-by.js";
+import type { AblationRow } from "../ablate/ablation.js";
+import type { Recommendation } from "../ablate/recommend.js";
+import type { Dataset } from "../cases/case.js";
+import type { PaidResponder } from "../run/paid.js";
+import type { Experiment, TrialResult } from "../run/run-trials.js";
+import { type Comparison, compare, type Judging, type Summary, summarise } from "../score/summarise.js";
+
+export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
+  /** What the figures can and cannot show. It stands first in every form of the report. */
+  notice: string;
+  dataset: string;
+  cases: number;
+  model: string | null;
+  commit: string | null;
+  createdAt: string;
+  settings: Judging & Record<string, unknown>;
+  baseline: string;
+  /** Every arm but the baseline has a comparison with it. */
+  arms: Record<string, Summary & Partial<Comparison>>;
+  /** The arms' figures again, by `split` and by `source`, where the cases have more than one. */
+  breakdown: { by: "split" | "source"; name: string; cases: number; arms: Record<string, Summary> }[];
+  /** Why the run stopped before its end, if it did. */
+  halted: string | null;
+  spent?: ReturnType<PaidResponder["spent"]>;
+  ablation?: AblationRow[];
+  recommendation?: Recommendation | null;
+}
+
+const NOTICES = {
+  replay:
+    "No model was called. Sufficiency says whether a context held the values that the recorded call needed. It is coverage, never completion, and this report gives no verdict on quality.",
+  suite:
+    "No model was called: the stand-in's rules answered. This is a regression test of the plumbing, and gives no verdict on quality.",
+};
+
+export async function reportOn(
+  { dataset, responder }: Experiment,
+  trials: readonly TrialResult[],
+  settings: Report["settings"],
+): Promise<Report> {
+  const { kind, name, about, cases, skipped } = dataset;
+  const byArm = groupBy(trials, ({ arm }) => arm);
+  const [baseline = ""] = byArm.has("full") ? ["full"] : byArm.keys();
+  const arms = [...byArm].map(([arm, own]) => [
+    arm,
+    { ...summarise(own), ...(arm !== baseline && compare(own, byArm.get(baseline) ?? [], settings)) },
+  ]);
+  return {
+    notice:
+      responder.model === null
+        ? NOTICES[kind]
+        : `The model was ${responder.model}. A verdict holds for it, on cases like these.`,
+    kind,
+    dataset: name,
+    about,
+    cases: cases.length,
+    skipped,
+    model: responder.model,
+    commit: await commit(),
+    createdAt: new Date().toISOString(),
+    settings,
+    baseline,
+    arms: Object.fromEntries(arms),
+    breakdown: [...breakDown(trials, "split"), ...breakDown(trials, "source")],
+    halted: responder.halted?.() ?? null,
+  };
+}
+
+function breakDown(trials: readonly TrialResult[], by: "split" | "source"): Report["breakdown"] {
+  const parts = [...groupBy(trials, (trial) => trial[by] ?? "none")].sort(([a], [b]) => a.localeCompare(b));
+  if (parts.length < 2) return [];
+  return parts.map(([name, own]) => ({
+    by,
+    name,
+    cases: new Set(own.map(({ caseId }) => caseId)).size,
+    arms: Object.fromEntries(
+      [...groupBy(own, ({ arm }) => arm)].map(([arm, some]) => [arm, summarise(some)]),
+    ),
+  }));
+}
+
+/** The commit of this code, with `-dirty` if it has been changed since. `null` outside a repository. */
+function commit(): Promise<string | null> {
+  const args = ["describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"];
+  return promisify(execFile)("git", args, { cwd: import.meta.dirname }).then(
+    ({ stdout }) => stdout.trim(),
+    () => null,
+  );
+}

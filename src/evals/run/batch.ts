@@ -1,0 +1,140 @@
+import { stampRetryable } from "@langchain/core/errors";
+import { AIMessage } from "@langchain/core/messages";
+import { convertMessagesToCompletionsMessageParams } from "@langchain/openai";
+import { z } from "zod";
+import { digest } from "../../contracts/digest.js";
+import { InputError, parseInput } from "../../contracts/errors.js";
+import { parseJson, textOf } from "../../contracts/json.js";
+import { parseMessage, toLangChain } from "../../contracts/parse-message.js";
+import type { Models } from "../../models/models.js";
+import type { Arm } from "../arms/arm.js";
+import type { ModelCall } from "./relay.js";
+import { offline, type Responder, type TrialKey } from "./responder.js";
+import { type Experiment, runTrials } from "./run-trials.js";
+
+/** A digest, so that an id tells whoever answers neither the case nor the arm. `variant` is the other settings. */
+function customId({ caseId, arm, repeat }: TrialKey, variant: unknown): string {
+  return `r-${digest([caseId, arm, repeat, variant]).slice(0, 20)}`;
+}
+
+/** The first request of each trial, as lines for OpenAI's Batch API, in an order that gives nothing away. */
+export async function batchRequests(
+  experiment: Experiment,
+  arms: readonly Arm[],
+  models: Models,
+  variant: unknown,
+) {
+  const bodies = new Map<string, object>();
+  const responder: Responder = {
+    model: null,
+    models,
+    layer: (trial) => (call, next) => {
+      const id = customId(trial, variant);
+      if (!bodies.has(id)) bodies.set(id, bodyOf(call));
+      return offline.layer(trial)(call, next);
+    },
+  };
+  const failed = (await runTrials({ ...experiment, responder }, arms)).find(({ error }) => error);
+  if (failed) throw new InputError(`Case ${failed.caseId} gives no request: ${failed.error}`);
+  return [...bodies.keys()]
+    .sort()
+    .map((id) => ({ custom_id: id, method: "POST", url: "/v1/chat/completions", body: bodies.get(id) }));
+}
+
+function bodyOf({ chat, request: { messages, ...format } }: ModelCall): object {
+  const settings = chat.invocationParams(format);
+  return {
+    ...settings,
+    messages: convertMessagesToCompletionsMessageParams({ messages, model: settings.model }),
+  };
+}
+
+const Completion = z.object({
+  model: z.string().optional(),
+  choices: z.tuple(
+    [z.object({ message: z.looseObject({}), finish_reason: z.string().nullish() })],
+    z.unknown(),
+  ),
+  usage: z
+    .object({
+      prompt_tokens: z.int(),
+      completion_tokens: z.int(),
+      prompt_tokens_details: z.object({ cached_tokens: z.int().optional() }).nullish(),
+    })
+    .nullish(),
+});
+
+/** A line of the Batch API's output, or one whose `answer` is the return packet itself. */
+const AnswerLine = z
+  .object({
+    custom_id: z.string(),
+    response: z.object({ body: z.unknown() }).nullish(),
+    error: z.unknown().optional(),
+    answer: z.union([z.string(), z.looseObject({})]).optional(),
+    model: z.string().optional(),
+  })
+  .refine(
+    ({ response, error, answer }) => response ?? error ?? answer !== undefined,
+    "expected `response` or `answer`",
+  );
+type AnswerLine = z.infer<typeof AnswerLine>;
+
+/** Answers each trial from a file. `unused` names the lines that no trial has asked for. */
+export function answersIn(
+  text: string,
+  file: string,
+  variant: unknown,
+): Responder & { unused: ReadonlySet<string> } {
+  const lines = new Map<string, AnswerLine>();
+  for (const [index, each] of text.split("\n").entries()) {
+    if (each.trim() === "") continue;
+    const place = `${file}, line ${index + 1}`;
+    const value = parseJson(each);
+    if (value === undefined) throw new InputError(`${place} is not valid JSON.`);
+    const line = parseInput(AnswerLine, value, place);
+    if (lines.has(line.custom_id)) throw new InputError(`${place} answers ${line.custom_id} a second time.`);
+    lines.set(line.custom_id, line);
+  }
+  const names = [...lines.values()].flatMap((line) => line.model ?? completionIn(line)?.model ?? []);
+  const unused = new Set(lines.keys());
+
+  return {
+    model: [...new Set(names)].join(", ") || `unnamed, in ${file}`,
+    models: { ...offline.models, attempts: 1 },
+    oneAnswer: true,
+    unused,
+    layer: (trial) => async () => {
+      const id = customId(trial, variant);
+      unused.delete(id);
+      return replyIn(lines.get(id));
+    },
+  };
+}
+
+const completionIn = ({ response }: AnswerLine) => Completion.safeParse(response?.body).data;
+
+function replyIn(line: AnswerLine | undefined): AIMessage {
+  if (line?.answer !== undefined) return new AIMessage(textOf(line.answer));
+  const completion = line && completionIn(line);
+  if (!completion) {
+    const why = line
+      ? `the request failed: ${textOf(line.error ?? line.response?.body)}`
+      : "the file has no answer";
+    throw stampRetryable(new Error(why), false);
+  }
+  const [{ message, finish_reason }] = completion.choices;
+  const { prompt_tokens = 0, completion_tokens = 0, prompt_tokens_details } = completion.usage ?? {};
+  return Object.assign(
+    toLangChain(parseMessage({ ...message, role: "assistant" }, "An answer")) as AIMessage,
+    {
+      additional_kwargs: { refusal: message.refusal },
+      response_metadata: { finish_reason },
+      usage_metadata: {
+        input_tokens: prompt_tokens,
+        output_tokens: completion_tokens,
+        total_tokens: prompt_tokens + completion_tokens,
+        input_token_details: { cache_read: prompt_tokens_details?.cached_tokens ?? 0 },
+      },
+    },
+  );
+}

@@ -1,0 +1,59 @@
+import { BaseChatModel, type BindToolsInput } from "@langchain/core/language_models/chat_models";
+import type { AIMessage, BaseMessage } from "@langchain/core/messages";
+import type { ChatResult } from "@langchain/core/outputs";
+import { ensureConfig } from "@langchain/core/runnables";
+import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
+import { keyOf, send } from "../../models/ask.js";
+import { modelName } from "../../models/model-name.js";
+import type { Format, ModelRequest } from "../../models/request.js";
+
+export interface ModelCall {
+  chat: BaseChatModel;
+  /** Who asks: `intake`, `controller`, `review` or a role. */
+  node: string;
+  request: ModelRequest;
+}
+
+/** Stands between the graph and a model: it counts, caches, fails or answers a call, or passes it to `next`. */
+export type Layer = (call: ModelCall, next: () => Promise<AIMessage>) => Promise<AIMessage>;
+
+/** A chat model that sends each call through layers, the first outermost, and then to the real one. */
+export class Relay extends BaseChatModel {
+  readonly model: string;
+  readonly #chat: BaseChatModel;
+  readonly #layers: readonly Layer[];
+
+  constructor(chat: BaseChatModel, layers: readonly Layer[]) {
+    super({});
+    this.model = modelName(chat);
+    this.#chat = chat;
+    this.#layers = layers;
+  }
+
+  /** `ask` looks for the key here, to keep it out of error texts. */
+  get apiKey(): string | undefined {
+    return keyOf(this.#chat);
+  }
+
+  _llmType(): string {
+    return "relay";
+  }
+
+  override bindTools(tools: BindToolsInput[], options?: object) {
+    return this.withConfig({ ...options, tools: tools.map((tool) => convertToOpenAITool(tool)) } as object);
+  }
+
+  async _generate(messages: BaseMessage[], options: this["ParsedCallOptions"]): Promise<ChatResult> {
+    const { tools, tool_choice, response_format } = options as Format;
+    const request = { messages, tools, tool_choice, response_format };
+    // The namespace starts with Baton's own node, even in a call from a graph nested inside it.
+    const [node = ""] = String(ensureConfig().metadata?.langgraph_checkpoint_ns).split(":");
+    const call = { chat: this.#chat, node, request };
+
+    const from = (index: number): Promise<AIMessage> =>
+      this.#layers[index]?.(call, () => from(index + 1)) ??
+      send(this.#chat, request, { signal: options.signal });
+    const message = await from(0);
+    return { generations: [{ text: message.text, message }] };
+  }
+}

@@ -1,0 +1,50 @@
+import type { StandInRules } from "../../contracts/stand-in.js";
+import type { Workflow } from "../../contracts/workflow.js";
+import { send } from "../../models/ask.js";
+import type { Models } from "../../models/models.js";
+import { StandInModel } from "../../models/stand-in.js";
+import type { Layer } from "./relay.js";
+
+export interface TrialKey {
+  caseId: string;
+  arm: string;
+  repeat: number;
+}
+
+/** Who answers the graph's questions: a model, a file of answers, or nobody. */
+export interface Responder {
+  /** `null` where no language model answers, so that nothing can be said of quality. */
+  model: string | null;
+  models: Models;
+  /** The innermost layer of one trial. `skip` is told of time that a stored answer saved. */
+  layer(trial: TrialKey & { workflow: Workflow; skip(ms: number): void }): Layer;
+  /** It has one stored answer for each trial: no retry, supplement or second round, and no time to measure. */
+  oneAnswer?: boolean;
+  /** Why no further trial should start, once there is a reason. */
+  halted?(): string | undefined;
+}
+
+/** It hands the step to staff, which ends a run after one request whatever the role must return. */
+const NO_ANSWER = { outcome: "failed", failure: "needs_judgement", summary: "No model is set." };
+
+const NOTHING: Record<string, object> = {
+  findings: { facts: [] },
+  route: { why: NO_ANSWER.summary, handoffs: [] },
+  judgement: { objections: [] },
+};
+
+const silence: StandInRules = ({ output }) => ({ output: NOTHING[output] ?? NO_ANSWER });
+
+/** Calls no model, not even one that a role names. The workflow's stand-in answers, if it has one. */
+export const offline: Responder = {
+  model: null,
+  models: { default: new StandInModel(silence), backoffMs: 0 },
+  layer({ workflow }) {
+    const rules = workflow.standIn ?? silence;
+    // Only an estimate runs `brief` offline.
+    const chat = new StandInModel((asked) =>
+      asked.output === "brief" ? { output: { brief: "" } } : rules(asked),
+    );
+    return ({ request }) => send(chat, request, {});
+  },
+};

@@ -1,0 +1,88 @@
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import type { Clock } from "../../contracts/time.js";
+import type { Usage } from "../../contracts/usage.js";
+import type { Workflow } from "../../contracts/workflow.js";
+import { keyOf, noUsage } from "../../models/ask.js";
+import { addCall } from "../../models/count-usage.js";
+import { diagnose } from "../../models/diagnose.js";
+import { modelName } from "../../models/model-name.js";
+import type { RuntimeOptions } from "../../runtime/runtime.js";
+import { memoryStorage } from "../../runtime/storage/memory-storage.js";
+import type { Arm } from "../arms/arm.js";
+import { refit } from "./refit.js";
+import { type Layer, Relay } from "./relay.js";
+import type { Responder, TrialKey } from "./responder.js";
+
+/** One case in one arm, once: it sets the graph up in memory, and keeps all that happens there. */
+export class Trial {
+  readonly events: (LedgerEvent & { ms: number })[] = [];
+  /** Every model call, failed ones included. */
+  readonly calls: (Usage & { node: string })[] = [];
+  /** The nodes whose latest call never got an answer, and why. Such a trial says nothing of its arm. */
+  readonly outages = new Map<string, string>();
+  private started = performance.now();
+
+  constructor(
+    private readonly key: TrialKey,
+    private readonly arm: Arm,
+    readonly responder: Responder,
+  ) {}
+
+  /** Milliseconds so far. An answer from the cache counts for as long as it first took. */
+  elapsed(): number {
+    return performance.now() - this.started;
+  }
+
+  /** Options for a `Runtime`. Two that are made from the same options share their storage. */
+  setUp(given: Workflow, { faults, clock }: { faults?: Layer; clock?: Clock } = {}): RuntimeOptions {
+    const skip = (ms: number) => {
+      this.started -= ms;
+    };
+    const answering = this.responder.layer({ ...this.key, workflow: given, skip });
+    const layers = [this.count, ...(faults ? [faults] : []), this.watch, answering];
+    const relay = (chat: BaseChatModel | undefined) => chat && new Relay(chat, layers);
+
+    const real = this.responder.models;
+    const models = {
+      ...real,
+      default: relay(real.default),
+      controller: relay(real.controller),
+      intake: real.intake && relay(real.intake),
+    };
+    const relayed = refit(given, { role: (role) => ({ ...role, model: relay(role.model) }) });
+    if (this.responder.oneAnswer) relayed.limits = { ...given.limits, attempts: 1, toolRounds: 0 };
+    const { policy, workflow = relayed } = this.arm.prepare(relayed, models);
+    const onEvent = (event: LedgerEvent) => this.events.push({ ...event, ms: this.elapsed() });
+    return { workflows: [workflow], storage: memoryStorage(), models, policy, clock, onEvent };
+  }
+
+  private readonly count: Layer = async ({ chat, node, request }, next) => {
+    const none = noUsage(modelName(chat));
+    try {
+      const reply = await next();
+      this.calls.push({ node, ...addCall(none, request, reply) });
+      return reply;
+    } catch (error) {
+      this.calls.push({
+        node,
+        ...(diagnose(error).wasRejected ? { ...none, calls: 1 } : addCall(none, request)),
+      });
+      throw error;
+    }
+  };
+
+  private readonly watch: Layer = async ({ chat, node }, next) => {
+    this.outages.delete(node);
+    return next().catch((error) => {
+      this.outages.set(node, diagnose(error, keyOf(chat)).detail);
+      throw error;
+    });
+  };
+}
+
+type EventOf<Type> = Extract<LedgerEvent, { type: Type }> & { ms: number };
+
+export function eventsOf<Type extends LedgerEvent["type"]>({ events }: Trial, type: Type): EventOf<Type>[] {
+  return events.filter((event) => event.type === type) as EventOf<Type>[];
+}

@@ -1,0 +1,127 @@
+import { mean, sum } from "simple-statistics";
+import type { Escalation } from "../../contracts/escalation.js";
+import { textOf } from "../../contracts/json.js";
+import { countTokens } from "../../packets/tokens.js";
+import type { Dataset, Outcome } from "../cases/case.js";
+import { costOf, type Prices } from "../run/prices.js";
+import { eventsOf, type Trial } from "../run/trial.js";
+
+export interface Measure {
+  label: string;
+  unit: "rate" | "count" | "tokens" | "ms" | "money";
+  /** What must have answered for the figure to mean anything. `answers` is a model, or a suite's stand-in. */
+  needs?: "model" | "answers";
+  /** `null` where the trial has nothing to measure. An arm's figure is the mean of the rest. */
+  of(trial: Trial, outcome: Outcome, setting: { kind: Dataset["kind"]; prices?: Prices }): number | null;
+}
+
+const graded = (grade: Outcome["grade"], label: string): Measure => ({
+  label,
+  unit: "rate",
+  needs: "model",
+  of: (_, outcome, { kind }) =>
+    kind === "suite" && grade !== "right" ? null : Number(outcome.grade === grade),
+});
+
+const inputOf = (label: string, counts: (node: string) => boolean): Measure => ({
+  label,
+  unit: "tokens",
+  of: ({ calls }) => sum(calls.filter(({ node }) => counts(node)).map((call) => call.inputTokens)),
+});
+
+const remedies = (label: string, ...kinds: string[]): Measure => ({
+  label,
+  unit: "count",
+  needs: "answers",
+  of: (trial) =>
+    eventsOf(trial, "setback.routed").filter(({ payload }) => kinds.includes(payload.remedy)).length,
+});
+
+const SHARED_NODES = ["intake", "controller", "review"];
+
+/** Every figure of a report, in its order. Add a scorer of your own here. */
+export const measures = {
+  completion: graded("right", "Completion"),
+  asked: graded("asked", "Asked instead"),
+  wrong: graded("wrong", "Wrong call"),
+  passed: {
+    label: "Cases passed",
+    unit: "rate",
+    of: (_, { grade }, { kind }) => (kind === "suite" ? Number(grade === "right") : null),
+  },
+  sufficiency: {
+    label: "First-pass sufficiency",
+    unit: "rate",
+    of: (_, { missing }) => missing && Number(missing.length === 0),
+  },
+  contextTokens: {
+    label: "Context of a handoff",
+    unit: "tokens",
+    of: (trial) =>
+      meanOrNull(eventsOf(trial, "handoff.sent").map(({ payload }) => countTokens(payload.envelope.context))),
+  },
+  inputTokens: inputOf("Input tokens, in all", () => true),
+  receiverTokens: inputOf("  receivers", (node) => !SHARED_NODES.includes(node)),
+  controllerTokens: inputOf("  controller", (node) => node === "controller"),
+  intakeTokens: inputOf("  intake", (node) => node === "intake"),
+  reviewTokens: inputOf("  review", (node) => node === "review"),
+  outputTokens: {
+    label: "Output tokens",
+    unit: "tokens",
+    needs: "answers",
+    of: ({ calls }) => sum(calls.map((call) => call.outputTokens)),
+  },
+  cost: {
+    label: "Cost, no prompt caching",
+    unit: "money",
+    of: ({ calls }, _, { prices }) =>
+      prices
+        ? costOf(
+            calls.map((call) => ({ ...call, cachedTokens: 0 })),
+            prices,
+          )
+        : null,
+  },
+  costWithCaching: {
+    label: "Cost, with prompt caching",
+    unit: "money",
+    // Only a provider can say what it read from its cache.
+    of: ({ calls }, _, { prices }) =>
+      prices && calls.some((call) => call.inputTokens > 0 && !call.estimated) ? costOf(calls, prices) : null,
+  },
+  handoffs: { label: "Handoffs", unit: "count", of: (trial) => eventsOf(trial, "handoff.sent").length },
+  rework: remedies("Rework rounds", "retry", "reroute"),
+  clarifications: remedies("Clarification rounds", "supplement", "ask_user"),
+  humanTokens: {
+    label: "Tokens for staff to read",
+    unit: "tokens",
+    needs: "answers",
+    of: (trial) => sum(eventsOf(trial, "escalation.raised").map(({ payload }) => toRead(payload.escalation))),
+  },
+  recoveryMs: { label: "Recovery time", unit: "ms", needs: "answers", of: recoveryTime },
+  latencyMs: {
+    label: "Latency",
+    unit: "ms",
+    needs: "answers",
+    of: (trial) => (trial.responder.oneAnswer ? null : (trial.events.at(-1)?.ms ?? null)),
+  },
+} satisfies Record<string, Measure>;
+
+export type Scores = Partial<Record<keyof typeof measures, number>>;
+
+function toRead({ question, recommendation, effect, envelope }: Escalation): number {
+  const args = effect?.arguments.map(({ name, value }) => `${name} ${textOf(value)}`) ?? [];
+  return countTokens([question, ...args, envelope.context, ...envelope.openRisks, recommendation].join("\n"));
+}
+
+/** From the first handoff that failed to the next return that review passed. */
+function recoveryTime(trial: Trial): number | null {
+  const [setback] = eventsOf(trial, "setback.routed").filter(({ payload }) => payload.remedy !== "ask_user");
+  if (!setback) return null;
+  const recovered = eventsOf(trial, "review.passed").find(({ sequence }) => sequence > setback.sequence);
+  return recovered ? recovered.ms - setback.ms : null;
+}
+
+export function meanOrNull(values: number[]): number | null {
+  return values.length > 0 ? mean(values) : null;
+}

@@ -1,0 +1,78 @@
+import { groupBy } from "../../packets/group-by.js";
+import type { TrialResult } from "../run/run-trials.js";
+import { allowingForTheUnseen, type Difference, differenceOf, type Verdict, verdictOn } from "./compare.js";
+import { meanOrNull, measures, type Scores } from "./measures.js";
+
+type Name = keyof Scores;
+
+export interface Judging {
+  /** The loss in completion that still counts as no worse, from 0 to 1. */
+  margin: number;
+  seed: number;
+}
+
+export const DEFAULT_JUDGING: Judging = { margin: 0.05, seed: 1 };
+
+export type Summary = Scores & { trials: number; errors: number };
+
+export interface Comparison {
+  differences: Partial<Record<Name, Difference>>;
+  /** `null` with no model. */
+  verdict: Verdict | null;
+  /** The handoffs in a session at which the tokens saved make up for intake's. `null` if they never do. */
+  intakePaidAfter: number | null;
+}
+
+const COMPARED: Name[] = ["completion", "passed", "sufficiency", "inputTokens"];
+
+/** The mean of each measure that some trial has. */
+export function summarise(trials: readonly TrialResult[]): Summary {
+  const means = (Object.keys(measures) as Name[]).map((name) => [name, meanOf(trials, name)]);
+  return {
+    trials: trials.length,
+    errors: trials.filter(({ error }) => error !== null).length,
+    ...Object.fromEntries(means.filter(([, mean]) => mean !== null)),
+  };
+}
+
+/** Compares two arms on the cases that both finished. A case's repeats are averaged first. */
+export function compare(
+  arm: readonly TrialResult[],
+  baseline: readonly TrialResult[],
+  { margin, seed }: Judging,
+): Comparison {
+  const others = groupBy(baseline, ({ caseId }) => caseId);
+  const cases = [...groupBy(arm, ({ caseId }) => caseId)];
+  const pairsOf = (name: Name) =>
+    cases.flatMap(([id, trials]) => {
+      const [ours, theirs] = [meanOf(trials, name), meanOf(others.get(id) ?? [], name)];
+      return ours === null || theirs === null
+        ? []
+        : { group: trials[0]?.group ?? id, difference: ours - theirs };
+    });
+
+  const differences: Comparison["differences"] = {};
+  for (const name of COMPARED) {
+    const pairs = pairsOf(name);
+    if (pairs.length === 0) continue;
+    const difference = differenceOf(pairs, seed);
+    differences[name] = measures[name].unit === "rate" ? allowingForTheUnseen(difference) : difference;
+  }
+  return {
+    differences,
+    verdict: differences.completion ? verdictOn(differences.completion, margin) : null,
+    intakePaidAfter: intakePaidAfter(summarise(arm), summarise(baseline)),
+  };
+}
+
+/** Intake runs in every arm, but a team that forwards its history would not have it. So the arm is charged all. */
+function intakePaidAfter(arm: Summary, baseline: Summary): number | null {
+  const perHandoff = ({ inputTokens = 0, intakeTokens = 0, handoffs }: Summary) =>
+    (inputTokens - intakeTokens) / (handoffs || Number.NaN);
+  const saved = perHandoff(baseline) - perHandoff(arm);
+  return saved > 0 ? Math.ceil((arm.intakeTokens ?? 0) / saved) : null;
+}
+
+function meanOf(trials: readonly TrialResult[], name: Name): number | null {
+  return meanOrNull(trials.flatMap(({ scores }) => scores[name] ?? []));
+}

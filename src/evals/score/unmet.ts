@@ -1,0 +1,85 @@
+import type { Escalation } from "../../contracts/escalation.js";
+import { isObject, type Json, type JsonObject, textOf } from "../../contracts/json.js";
+import type { Workflow } from "../../contracts/workflow.js";
+import type { RunResult } from "../../runtime/run-result.js";
+import type { EffectPattern, Expectation } from "../cases/suite.js";
+import { eventsOf, type Trial } from "../run/trial.js";
+import { sameArguments } from "./same-call.js";
+
+type Call = { name: string; args: JsonObject };
+
+export interface Observed {
+  trial: Trial;
+  workflow: Workflow;
+  result: RunResult;
+  tookHold: readonly Call[];
+}
+
+/** What a suite calls an escalation. */
+export function nameOf({ reason, effect }: Escalation): string {
+  return reason === "approval" && effect ? effect.name : reason;
+}
+
+/** Each way in which the run so far differs from what is expected of it. */
+export function* unmet(expected: Expectation, { trial, workflow, result, tookHold }: Observed) {
+  const differs = (what: string, wanted: unknown, got: unknown) =>
+    `${what}: expected ${textOf(wanted)}, got ${textOf(got)}`;
+  const fits = (call: Call | undefined, { name, args }: EffectPattern) =>
+    call?.name === name &&
+    Object.entries(args).every(([key, value]) =>
+      key === workflow.effects.get(name)?.draft
+        ? holds(textOf(call.args[key]), textOf(value))
+        : contains(call.args[key], value),
+    );
+  const { status, reply = [], pending, effects, forbidden = [], through = [] } = expected;
+
+  if (status && status !== result.status) yield differs("status", status, result.status);
+  for (const words of reply) {
+    if (!holds(result.reply ?? "", words)) yield differs("reply", `"${words}"`, `"${result.reply ?? ""}"`);
+  }
+  if (expected.result && !contains(result.result, expected.result))
+    yield differs("result", expected.result, result.result);
+  const waiting = result.pending.map(nameOf);
+  if (pending && !sameArguments(pending, waiting)) yield differs("pending", pending, waiting);
+
+  const done = tookHold.map(({ name, args }) => ({ name, args }));
+  if (
+    effects &&
+    (effects.length !== done.length || !effects.every((each, index) => fits(done[index], each)))
+  ) {
+    yield differs("effects", effects, done);
+  }
+  const proposed = proposals(trial);
+  for (const pattern of forbidden) {
+    const call = [...proposed, ...done].find((each) => fits(each, pattern));
+    if (call) yield `forbidden, yet proposed: ${call.name} ${textOf(call.args)}`;
+  }
+  const passed = [
+    ...eventsOf(trial, "setback.routed").map(({ payload }) => payload.remedy),
+    ...eventsOf(trial, "effect.settled").map(({ payload }) => payload.effect.status),
+  ];
+  if (!through.every((each) => passed.includes(each))) yield differs("through", through, passed);
+}
+
+/** An escalation has a draft's text, where the effect has only its name. */
+function proposals(trial: Trial): Call[] {
+  const gated = eventsOf(trial, "escalation.raised").flatMap(
+    ({ payload }) => payload.escalation.effect ?? [],
+  );
+  return [
+    ...eventsOf(trial, "effect.proposed").map(({ payload }) => payload.effect),
+    ...gated.map((effect) => ({
+      name: effect.name,
+      args: Object.fromEntries(effect.arguments.map(({ name, value }) => [name, value])),
+    })),
+  ];
+}
+
+function holds(text: string, words: string): boolean {
+  return text.toLowerCase().includes(words.toLowerCase());
+}
+
+function contains(whole: Json | undefined, part: Json): boolean {
+  if (!isObject(whole) || !isObject(part)) return sameArguments(whole ?? null, part);
+  return Object.entries(part).every(([key, value]) => contains(whole[key], value));
+}
