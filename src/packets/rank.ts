@@ -43,7 +43,8 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
     for (const each of [focus, topic]) widen(each, terms, role === "user" ? 1 : 0.75);
   }
 
-  const newest = turns.findLast(([first]) => first?.role === "user") ?? [];
+  const [newest = [], before = []] = turns.filter(([first]) => first?.role === "user").reverse();
+  const [since, sinceBefore] = [newest[0]?.position ?? -1, before[0]?.position ?? -1];
   const calls = results
     .slice(-RECENT_CALLS)
     .map(({ artifact, keys }) => ({ terms: new Set(keys), weight: 0.3, call: artifact.id }));
@@ -51,7 +52,7 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
   const listen = (voters: readonly Excerpt[]) => {
     const said = mentionsIn(voters.slice(-MAX_VOTERS));
     const mentions = [{ terms: termsOf(goal), weight: 1 }, ...known, ...calls, ...said];
-    const clues: Clues = { topic, focus, mentions, tools, since: newest[0]?.position ?? -1 };
+    const clues: Clues = { topic, focus, mentions, tools, since, sinceBefore };
     const votes = votesFor(results, clues);
     return { clues, votes, inPlay: resultsInPlay(results, votes, clues) };
   };

@@ -19,6 +19,8 @@ export interface Clues {
   tools: readonly ToolSpec[];
   /** The place of the user's newest message: results after it were fetched to answer it. */
   since: number;
+  /** The place of the message before that: the user was answering what had been fetched since. */
+  sinceBefore: number;
 }
 
 type Votes = Map<ToolRecord, number>;
@@ -60,8 +62,13 @@ export function resultsInPlay(
         vote,
       );
   }
-  const chanceOf = ({ artifact, records, keys }: ToolResult) =>
-    anyOf(highest(records, votes), artifact.position > clues.since ? 0.6 : 0, 0.7 * highest(keys, leads));
+  const chanceOf = ({ artifact: { position }, records, keys }: ToolResult) => {
+    const named = highest(records, votes);
+    // One shared word is too little to pick a row by, but enough for a lone record that was just shown.
+    const isMeant = records.length === 1 && named > 0;
+    const fresh = position > clues.since ? 0.6 : position > clues.sinceBefore && isMeant ? 0.3 : 0;
+    return anyOf(named, fresh, 0.7 * highest(keys, leads));
+  };
 
   // Of many results of one tool, a few whole ones serve better than a little of each.
   const inPlay = new Map<ToolResult, number>();

@@ -86,6 +86,7 @@ describe("the graph by itself", () => {
 
     expect((await parent.invoke(approval(second), config)).messages.map(({ text }) => text)).toEqual([
       "Pay them.",
+      "Your request is waiting for a member of staff.",
       "Both paid.",
     ]);
     expect(paid).toHaveLength(2);

@@ -88,7 +88,7 @@ describe("the support ticket", () => {
       expect(run).toMatchObject({
         status: "done",
         model: "local",
-        reply: expect.stringContaining("is delayed"),
+        reply: expect.stringContaining("has been emailed"),
       });
       expect(server.requests.filter((request) => request.rejected)).toEqual([]);
       expect(await outbox()).toMatchObject(BOTH_EFFECTS);

@@ -20,7 +20,8 @@ export async function routeQuestion(step: Step) {
   const context = await parts.policy.build({
     memory: session,
     receiver: "controller",
-    goal: GOAL,
+    // Its goal is the same every time, and those words would only draw in talk that shares them by chance.
+    goal: "",
     tools: [],
     needs: { required: [], optional: ["*"] },
     mustCarry: controllerSections(session),
