@@ -47,7 +47,9 @@ export const measures = {
   passed: {
     label: "Cases passed",
     unit: "rate",
-    of: (_, { grade }, { kind }) => (kind === "suite" ? Number(grade === "right") : null),
+    // With a model, this is completion.
+    of: ({ responder }, { grade }, { kind }) =>
+      kind === "suite" && responder.model === null ? Number(grade === "right") : null,
   },
   sufficiency: {
     label: "First-pass sufficiency",

@@ -78,7 +78,8 @@ export const writer = withOrder(
   z.object({ email: z.string() }),
   ({ email }, orderId, prompt) => {
     const say = wordingFor(prompt);
-    const refunded = effectIn(prompt, "issueRefund", orderId)?.match(/: done, (\$[\d.]+)/)?.[1];
+    const amount = effectIn(prompt, "issueRefund", orderId)?.match(/"amount":([\d.]+).*: done/)?.[1];
+    const refunded = amount && `$${Number(amount).toFixed(2)}`;
     const parcel = /^- shipping.*"status":"(.+?)"/m.exec(prompt)?.[1];
     const lines = [
       say(`This is about your order ${orderId}.`, `您好，以下是订单 ${orderId} 的处理结果。`),
