@@ -18,7 +18,9 @@ export async function drive(
     if (run.reply) console.log(`\n${bold("Reply to the user")}\n${quoted(run.reply)}`);
     for (const escalation of run.pending) console.log(`\n${showEscalation(escalation)}`);
     console.log(
-      dim(`\nSession ${run.sessionId} is ${run.status}. Model: ${inline(describeModel(run.model))}`),
+      dim(
+        `\nSession ${run.sessionId} ${run.status === "failed" ? "has" : "is"} ${run.status}. Model: ${inline(describeModel(run.model))}`,
+      ),
     );
 
     const [first] = run.pending;

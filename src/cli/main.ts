@@ -1,40 +1,21 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../contracts/errors.js";
-import { ablateCommand } from "./commands/ablate.js";
-import { auditCommand } from "./commands/audit.js";
-import { cancelCommand } from "./commands/cancel.js";
-import { decideCommand } from "./commands/decide.js";
-import { evalCommand } from "./commands/eval.js";
-import { inboxCommand } from "./commands/inbox.js";
-import { packCommand } from "./commands/pack.js";
-import { resumeCommand } from "./commands/resume.js";
-import { runCommand } from "./commands/run.js";
-import { sendCommand } from "./commands/send.js";
 import { printable } from "./terminal.js";
 
-// Each command imports the graph, a model client or the tokenizer only when it runs, so that help is quick.
-const commands = [
-  packCommand,
-  runCommand,
-  sendCommand,
-  resumeCommand,
-  cancelCommand,
-  inboxCommand,
-  decideCommand,
-  auditCommand,
-  evalCommand,
-  ablateCommand,
+/** A command is loaded only when it is named, so that help and `pack` do not wait for the graph. */
+const COMMANDS: [name: string, summary: string, load: () => Promise<Command>][] = [
+  ["pack", "compile packets from a file", async () => (await import("./commands/pack.js")).packCommand],
+  ["run", "start a session", async () => (await import("./commands/run.js")).runCommand],
+  ["send", "add the user's next message", async () => (await import("./commands/send.js")).sendCommand],
+  ["resume", "carry on after a crash", async () => (await import("./commands/resume.js")).resumeCommand],
+  ["cancel", "stop a session", async () => (await import("./commands/cancel.js")).cancelCommand],
+  ["inbox", "list what waits for a person", async () => (await import("./commands/inbox.js")).inboxCommand],
+  ["decide", "settle a question", async () => (await import("./commands/decide.js")).decideCommand],
+  ["audit", "tell a session's story", async () => (await import("./commands/audit.js")).auditCommand],
+  ["eval", "compare contexts on cases", async () => (await import("./commands/eval.js")).evalCommand],
+  ["ablate", "find what a packet needs", async () => (await import("./commands/ablate.js")).ablateCommand],
 ];
-
-const program = new Command("baton")
-  .description("Multi-agent work in which a handoff is a small, typed contract.")
-  .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error/, "baton"))) })
-  .exitOverride();
-for (const command of commands) {
-  command.copyInheritedSettings(program).option("--json", "print JSON alone on standard output");
-  program.addCommand(command);
-}
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -43,6 +24,16 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 try {
   if (existsSync(".env")) process.loadEnvFile();
+  const program = new Command("baton")
+    .description("Multi-agent work in which a handoff is a small, typed contract.")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error/, "baton"))) })
+    .exitOverride();
+  for (const [name, summary, load] of COMMANDS) {
+    const command = process.argv.includes(name) ? await load() : new Command(name);
+    command.summary(summary).option("--json", "print JSON alone on standard output");
+    program.addCommand(command.copyInheritedSettings(program));
+  }
   await program.parseAsync();
 } catch (error) {
   process.exitCode = report(error);

@@ -11,6 +11,9 @@ export function showProgress(event: LedgerEvent): void {
 function describe(event: LedgerEvent): string | undefined {
   const id = (event.handoffId ?? "").padEnd(4);
   switch (event.type) {
+    case "turn.started":
+      // Whoever stops a run halfway needs its id to resume it.
+      return dim(`Session ${event.sessionId}, turn ${event.payload.turn}`);
     case "intake.read":
       return (event.payload.failure ? warning : dim)(inline(tell(event)));
     case "handoff.sent": {

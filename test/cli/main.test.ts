@@ -17,7 +17,7 @@ for (const [name, text] of Object.entries(FILES)) await writeFile(join(cwd, name
 
 test("help lists the commands, and every one has help of its own", async () => {
   const { code, stdout } = await baton("--help");
-  const names = [...stdout.matchAll(/^ {2}(\w+) \[options\]/gm)].map(([, name]) => name);
+  const names = [...stdout.matchAll(/^ {2}(?!help)(\w+) /gm)].map(([, name]) => name);
   expect(code).toBe(0);
   expect(names).toEqual(
     expect.arrayContaining(["pack", "run", "send", "resume", "cancel", "inbox", "decide", "audit"]),
