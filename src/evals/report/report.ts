@@ -14,6 +14,8 @@ export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
   dataset: string;
   cases: number;
   model: string | null;
+  /** What goes with every request, such as the reasoning effort. */
+  modelSettings: object;
   commit: string | null;
   createdAt: string;
   settings: Judging & Record<string, unknown>;
@@ -59,6 +61,10 @@ export async function reportOn(
     cases: cases.length,
     skipped,
     model: responder.model,
+    modelSettings: {
+      outputMethod: responder.models.outputMethod,
+      ...responder.models.default?.invocationParams(),
+    },
     commit: await commit(),
     createdAt: new Date().toISOString(),
     settings,

@@ -34,7 +34,7 @@ function interval(difference: Difference | undefined, unit: Measure["unit"]): st
 
 /** The lines that stand under the notice. */
 export function preamble(
-  { dataset, cases, about, skipped, halted, spent }: Report,
+  { dataset, cases, about, skipped, halted, spent, recommendation }: Report,
   trials: readonly TrialResult[],
 ): string[] {
   const errors = [
@@ -46,6 +46,7 @@ export function preamble(
   return [
     `${dataset}: ${cases} ${cases === 1 ? "case" : "cases"}. ${about}`,
     ...Object.entries(skipped).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
+    ...(recommendation === null ? ["With no model, nothing is recommended."] : []),
     ...(halted ? [`Stopped early. ${halted} Run it again to go on: answers so far are cached.`] : []),
     ...errors
       .slice(0, 3)

@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { answersIn, batchRequests } from "../../../src/evals/run/batch.js";
+import { offline } from "../../../src/evals/run/responder.js";
+import { runTrials } from "../../../src/evals/run/run-trials.js";
+import { modelsFromEnv } from "../../../src/models/openai.js";
+import { armsNamed, jsonLines, librarian, loanLogs, paid, renewal, replayOfLogs, serve } from "../logs.js";
+
+const dataset = replayOfLogs(loanLogs(2));
+const arms = armsNamed("full", "window@60");
+
+const write = (some = arms, env = {}) =>
+  batchRequests(
+    { dataset, responder: offline },
+    some,
+    modelsFromEnv({ OPENAI_BASE_URL: "http://127.0.0.1:9/v1", ...env }),
+    {},
+  );
+
+const score = (lines, some = arms) =>
+  runTrials({ dataset, responder: answersIn(jsonLines(lines), "answers.jsonl", {}) }, some);
+
+test.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(
+  "requests by %s pass a strict server, and its answers are scored",
+  async (method) => {
+    const server = await serve((request) => ({ ...librarian(request), usage: { input: 500, output: 9 } }));
+    const lines = [];
+    for (const { custom_id, body } of await write(arms, { BATON_OUTPUT_METHOD: method })) {
+      const response = await fetch(`${server.url}/chat/completions`, {
+        method: "POST",
+        body: JSON.stringify(body),
+      });
+      lines.push({
+        custom_id,
+        response: { status_code: response.status, body: await response.json() },
+        error: null,
+      });
+    }
+
+    const trials = await score(lines);
+
+    expect(trials.map(({ failure }) => failure?.grade ?? "right")).toEqual([
+      "right",
+      "asked",
+      "right",
+      "asked",
+    ]);
+    expect(trials.map(({ scores }) => scores.inputTokens)).toEqual([500, 500, 500, 500]);
+  },
+);
+
+test("a batch holds just what a live run sends, under ids that give nothing away", async () => {
+  const server = await serve(librarian);
+  await runTrials({ dataset, responder: await paid(server) }, armsNamed("full"));
+
+  const requests = JSON.parse(JSON.stringify(await write(armsNamed("full"))));
+
+  expect(requests.map(({ body }) => body)).toEqual(
+    expect.arrayContaining(server.requests.map(({ body }) => body)),
+  );
+  for (const { custom_id } of requests) expect(custom_id).toMatch(/^r-[0-9a-f]{20}$/);
+});
+
+test.each([
+  [{ answer: renewal("LN-7000") }, "right"],
+  [{ answer: JSON.stringify(renewal("LN-7000")) }, "right"],
+  [{ answer: renewal("LN-1234") }, "wrong"],
+  [{ answer: "I would renew it." }, "wrong"],
+  [{ answer: { summary: "", outcome: "needs_input", missing: ["loan id"] } }, "asked"],
+  [{ answer: { tool_calls: [{ name: "open_artifact", arguments: { id: "t3" } }] } }, "asked"],
+  [{ response: null, error: { code: "batch_expired" } }, "unscored"],
+])("the line %j is %s, after one round", async (line, grade) => {
+  const requests = await write(armsNamed("full"));
+  const { custom_id } = requests.find(({ body }) => JSON.stringify(body).includes("LN-7000"));
+
+  const [trial, unanswered] = await score([{ custom_id, ...line }], armsNamed("full"));
+
+  expect(trial.error ? "unscored" : (trial.failure?.grade ?? "right")).toBe(grade);
+  expect(trial.scores.handoffs ?? 1).toBe(1);
+  expect(unanswered.error).toContain("the file has no answer");
+});
+
+test.each([
+  ['{"custom_id":"a","answer":"x"}\n{oops', /line 2 is not valid JSON/],
+  ['{"custom_id":"a","body":{}}', /line 1: expected `response` or `answer`/],
+  ['{"custom_id":"a","answer":"x"}\r\n\r\n{"custom_id":"a","answer":"y"}', /line 3 answers a a second time/],
+])("a bad file of answers is refused by its line: %s", (text, message) => {
+  expect(() => answersIn(text, "answers.jsonl", {})).toThrow(message);
+});
