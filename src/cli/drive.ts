@@ -32,6 +32,6 @@ export async function drive(
   if (run.pending.length === 0) console.log(dim(`Its story: ${commandLine(`audit ${run.sessionId}`)}`));
 }
 
-function describeModel(model: string | null): string {
+export function describeModel(model: string | null): string {
   return model === "stand-in" ? "the offline stand-in (rules, not a language model)." : `${model ?? "none"}.`;
 }

@@ -50,9 +50,14 @@ export function admit(known: readonly Fact[], observations: readonly Observation
   return admitted;
 }
 
-/** It says what `fact` says, no more firmly and for no longer. */
+/** It says what `fact` says, no more firmly and for no longer. What a user says again is news: it is meant now. */
 function repeats(observation: Observation, fact: Fact): boolean {
+  const restated =
+    observation.standing === "stated" &&
+    fact.standing === "stated" &&
+    observation.source.id !== fact.source.id;
   return (
+    !restated &&
     sameTopic(observation, fact) &&
     sameValue(observation.value, fact.value) &&
     STRENGTH[observation.standing] <= STRENGTH[fact.standing] &&
@@ -67,6 +72,8 @@ function replaces(observation: Observation, fact: Fact): boolean {
   const corrected = observation.corrects != null && sameValue(observation.corrects, fact.value);
   if (corrected) return sameSubject || observation.subject === null || fact.subject === null;
   if (!sameSubject) return false;
+  // Taking back what was said of a subject need not name the value.
+  if (observation.value === null) return observation.subject !== null;
   // A person's ruling settles every side of a question. A tool only updates what was observed before.
   if (observation.source.kind === "decision" || sameValue(observation.value, fact.value)) return true;
   return observation.standing === "confirmed" && fact.standing === "confirmed";

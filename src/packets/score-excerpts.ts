@@ -6,6 +6,9 @@ import { closeness, type Topic } from "./topic.js";
 const ON_TOPIC = 0.7;
 /** What the user asks for or chooses needs less to go on, since leaving it out costs more. */
 const ON_TOPIC_WISH = 0.4;
+/** A packet draws on the latest turns of talk, and on the few before them that bear on it most. */
+const RECENT_TURNS = 5;
+const OLDER_TURNS = 3;
 const WISH =
   /\b(?:i|we)(?:['’]d| would| do not| don['’]t)? (?:want|like|need|prefer|rather)\b|\binstead\b|我[想要]|不要|帮我/i;
 
@@ -49,15 +52,22 @@ export function weightOf({ role, age }: Excerpt): number {
   return recency * (role === "user" || age <= 1 ? 0.9 : 0.4);
 }
 
-/** Scores from 0 to 1. A sentence loses most of its score for what is said again later. */
+/**
+ * Scores from 0 to 1. A sentence loses most of its score for what is said again later, and all of it if it is
+ * said again word for word. Of older turns only the best few are scored, so that packets do not grow with a chat.
+ */
 export function scoreExcerpts(related: readonly Excerpt[], topic: Topic): Map<Excerpt, number> {
   const scores = new Map<Excerpt, number>();
   // The assistant's echo is no substitute for the user's own words.
   const saidLater = { user: new Set<string>(), assistant: new Set<string>() };
+  const wordForWord = new Set<string>();
   for (const excerpt of related.toReversed()) {
     const { role, age, terms, parent } = excerpt;
     // An old question is worth carrying only with its answer, which brings it along.
     if (role === "assistant" && age > 1 && isQuestion(excerpt) && ![...terms].some(isIdentifier)) continue;
+    const wording = JSON.stringify([role, excerpt.text, parent?.text]);
+    if (age > 0 && wordForWord.has(wording)) continue;
+    wordForWord.add(wording);
     const namesMore = [...terms].some((term) => isIdentifier(term) && !saidLater[role].has(term));
     const repeated = namesMore ? 0 : countShared(terms, saidLater[role]) / Math.max(terms.size, 1);
     const answered = parent && parent.role !== role ? closeness(parent.terms, topic) / 2 : 0;
@@ -68,5 +78,8 @@ export function scoreExcerpts(related: readonly Excerpt[], topic: Topic): Map<Ex
       saidLater[role].add(term);
     }
   }
+  const older = [...scores].filter(([{ age }]) => age >= RECENT_TURNS).sort((a, b) => b[1] - a[1]);
+  const best = [...new Set(older.map(([{ age }]) => age))].slice(0, OLDER_TURNS);
+  for (const [excerpt] of older) if (!best.includes(excerpt.age)) scores.delete(excerpt);
   return scores;
 }

@@ -20,7 +20,7 @@ import { checkModels } from "./check-models.js";
 import { type RunResult, runResultOf } from "./run-result.js";
 import type { Storage } from "./storage/storage.js";
 import type { RunOptions } from "./stream.js";
-import { Thread } from "./thread.js";
+import { outsideAnyGraph, Thread } from "./thread.js";
 
 export interface RuntimeOptions extends Pick<GraphOptions, "models" | "policy" | "clock"> {
   workflows: readonly Workflow[];
@@ -168,7 +168,7 @@ export class Runtime {
         if (event.type === "escalation.raised") raised.add(event.payload.escalation.id);
         onEvent?.(event);
       });
-      return act(thread).finally(() => this.listeners.delete(sessionId));
+      return outsideAnyGraph(() => act(thread)).finally(() => this.listeners.delete(sessionId));
     });
     if (!session)
       throw new InputError(`Session ${sessionId} stopped before it stored anything. Start it again.`);

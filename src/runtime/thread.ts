@@ -1,3 +1,4 @@
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
 import type { Resume } from "../contracts/decision.js";
 import type { JsonObject } from "../contracts/json.js";
@@ -68,4 +69,9 @@ export class Thread {
     const { values, tasks, createdAt } = await this.graph.getState(this.config);
     return { session: createdAt ? toSession(values as State) : undefined, unfinished: tasks.length > 0 };
   }
+}
+
+/** Called from a node or a tool of some other graph, ours would take itself for that one's subgraph. */
+export function outsideAnyGraph<T>(work: () => T): T {
+  return AsyncLocalStorageProviderSingleton.getInstance().run(undefined, work);
 }

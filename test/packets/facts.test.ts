@@ -69,6 +69,12 @@ describe("facts", () => {
     expect(holding(observations)).toEqual(values);
   });
 
+  it("that the user says again become the latest", () => {
+    const again = seen("stated", "A", { source: { kind: "message", id: "m3" } });
+
+    expect(holding([seen("stated", "A"), seen("stated", "B"), again])).toEqual(["B", "A"]);
+  });
+
   it("expire, unless they are observed again", () => {
     const first = seen("confirmed", "A", { expiresAt: LATER });
     const again = seen("confirmed", "A", { observedAt: LATER, expiresAt: "2026-03-01T13:00:00.000Z" });

@@ -1,4 +1,4 @@
-import type { RunnableConfig } from "@langchain/core/runnables";
+import { type RunnableConfig, raceWithSignal } from "@langchain/core/runnables";
 import { describeIssues, messageOf } from "../../contracts/errors.js";
 import { ReturnPacket } from "../../contracts/return-packet.js";
 import type { Delivery, Dispatch } from "../../contracts/session.js";
@@ -30,7 +30,9 @@ export async function specialist(
 
 async function work(role: Role, desk: Desk, parts: Parts): Promise<ReturnPacket> {
   try {
-    const parsed = ReturnPacket.safeParse(await drive(role, desk, parts));
+    // A role only reads, so one that does not heed an abort can be left behind.
+    desk.signal?.throwIfAborted();
+    const parsed = ReturnPacket.safeParse(await raceWithSignal(drive(role, desk, parts), desk.signal));
     if (!parsed.success) throw new RoleFailure("broken_contract", describeIssues(parsed.error));
     return parsed.data;
   } catch (error) {
@@ -40,7 +42,7 @@ async function work(role: Role, desk: Desk, parts: Parts): Promise<ReturnPacket>
   }
 }
 
-function drive(role: Role, desk: Desk, parts: Parts): unknown {
+async function drive(role: Role, desk: Desk, parts: Parts): Promise<unknown> {
   if (!role.run) return askRole(role, desk, parts);
   // A copy, so that a role's code cannot widen the authority that its desk goes by.
   const envelope = structuredClone(desk.envelope);

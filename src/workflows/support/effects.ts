@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../contracts/define-workflow.js";
 import { addToOutbox, isInOutbox } from "../outbox.js";
-import { findOrder } from "./store.js";
+import { alternativesTo, findOrder } from "./store.js";
 
 export const issueRefund = defineEffect({
   name: "issueRefund",
@@ -22,6 +22,38 @@ export const issueRefund = defineEffect({
     // As a payment provider would, it honours the idempotency key.
     if (!(await isInOutbox(call.idempotencyKey))) await addToOutbox("issueRefund", args, call);
     return `$${args.amount.toFixed(2)} refunded`;
+  },
+});
+
+/** Up to this total, a signed-in customer's own word is enough for an exchange. */
+const SMALL_ORDER = 60;
+
+export const exchangeItems = defineEffect({
+  name: "exchangeItems",
+  description: "Exchange items of an order for others of the same kind. Give each by its SKU.",
+  schema: z.object({
+    orderId: z.string(),
+    swaps: z.array(z.object({ from: z.string(), to: z.string() })).min(1),
+  }),
+  risk: "record_write",
+  question: ({ orderId, swaps }) =>
+    `Exchange ${swaps.map(({ from, to }) => `${from} for ${to}`).join(" and ")} on order ${orderId}?`,
+  confirmedBy({ orderId }, { facts, context }) {
+    const total = facts.find(({ key, subject }) => key === "order.total" && subject === orderId)?.value;
+    return context.customerId && typeof total === "number" && total <= SMALL_ORDER ? "user" : "staff";
+  },
+  precondition({ orderId, swaps }, { context }) {
+    const items = findOrder(orderId, context)?.items ?? [];
+    for (const { from, to } of swaps) {
+      if (!items.some(({ sku }) => sku === from)) return `order ${orderId} has no ${from}`;
+      if (!alternativesTo(from).some(({ sku, inStock }) => sku === to && inStock > 0))
+        return `${to} is not in stock`;
+    }
+    return undefined;
+  },
+  async run(args, call) {
+    await addToOutbox("exchangeItems", args, call);
+    return "exchanged";
   },
 });
 

@@ -86,3 +86,20 @@ export function overchargeOf({ payments, total }: Order): number {
   const taken = payments.reduce((sum, { amount, status }) => (status === "captured" ? sum + amount : sum), 0);
   return Math.max(0, taken - total);
 }
+
+/** How many of each item are in stock. Items of one kind share the start of their SKU, and cost the same. */
+export const STOCK = new Map([
+  ["MUG-RED", { name: "Mug, red", inStock: 14 }],
+  ["MUG-WHITE", { name: "Mug, white", inStock: 9 }],
+  ["MUG-BLUE", { name: "Mug, blue", inStock: 3 }],
+  ["MUG-GREEN", { name: "Mug, green", inStock: 0 }],
+  ["KTL-WHITE", { name: "Kettle, white", inStock: 4 }],
+  ["KTL-BLUE", { name: "Kettle, blue", inStock: 2 }],
+]);
+
+export function alternativesTo(sku: string) {
+  const kind = sku.replace(/-.*/, "-");
+  return [...STOCK].flatMap(([other, item]) =>
+    other !== sku && other.startsWith(kind) ? { sku: other, ...item } : [],
+  );
+}

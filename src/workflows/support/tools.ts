@@ -1,7 +1,7 @@
 import { type ToolRuntime, tool } from "@langchain/core/tools";
 import { z } from "zod";
 import type { JsonObject } from "../../contracts/json.js";
-import { findOrder, type Order, overchargeOf } from "./store.js";
+import { alternativesTo, findOrder, type Order, overchargeOf } from "./store.js";
 
 /** A tool that reads one order. Whose orders it may read comes from the caller's context, never from a model. */
 function orderTool(name: string, description: string, read: (order: Order) => object) {
@@ -27,3 +27,11 @@ export const listPayments = orderTool(
 );
 
 export const trackParcel = orderTool("trackParcel", "Where an order's parcel is.", ({ parcel }) => parcel);
+
+export const listAlternatives = orderTool(
+  "listAlternatives",
+  "What each item of an order can be exchanged for, and how many are in stock.",
+  ({ items }) => ({
+    swaps: items.map(({ sku, name }) => ({ sku, name, alternatives: alternativesTo(sku) })),
+  }),
+);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { defineWorkflow } from "../../contracts/define-workflow.js";
-import { issueRefund, sendEmail } from "./effects.js";
+import { exchangeItems, issueRefund, sendEmail } from "./effects.js";
 import { supportStandIn } from "./stand-in/rules.js";
-import { listPayments, lookUpOrder, trackParcel } from "./tools.js";
+import { listAlternatives, listPayments, lookUpOrder, trackParcel } from "./tools.js";
 
 const ofOrder = { subject: "orderId", ttl: "24h" } as const;
 
@@ -27,8 +27,12 @@ export const support = defineWorkflow({
       ask: "Which order is this about? Its number looks like A-1234.",
     },
     "request.wants": {
-      schema: z.enum(["refund", "delivery update", "email confirmation"]),
+      schema: z.enum(["refund", "delivery update", "exchange", "email confirmation"]),
       about: "Something that the customer asks for",
+    },
+    "request.swap": {
+      schema: z.string(),
+      about: "The colour that the customer wants an item exchanged for. Its subject is the item, such as mug",
     },
     "order.status": { schema: z.string(), from: lookUpOrder, ...ofOrder },
     "order.total": { schema: z.number(), from: lookUpOrder, ...ofOrder },
@@ -64,6 +68,16 @@ export const support = defineWorkflow({
             ? "it proposes a refund that it finds not eligible"
             : undefined,
       ],
+      budget: 600,
+    },
+    exchanges: {
+      purpose: "Exchange items of an order for another colour.",
+      instructions:
+        "Read the order and its alternatives. Propose one exchange of exactly the items that the customer still wants changed, and leave the reply null. If a colour is not in stock, say which are.",
+      needs: { required: ["request.orderId"], optional: ["request.swap", "order.total"], results: [] },
+      tools: [lookUpOrder, listAlternatives],
+      proposes: [exchangeItems],
+      doneWhen: ["The exchange is proposed, or the customer knows why it cannot be."],
       budget: 600,
     },
     writer: {

@@ -5,7 +5,7 @@ import { known } from "./findings.js";
 import { effectIn, wordingFor } from "./reading.js";
 
 /** A role that calls its tools for the customer's order, and answers from what they return. */
-function withOrder<Records extends z.ZodType>(
+export function withOrder<Records extends z.ZodType>(
   tools: string[],
   schema: Records,
   answer: (records: z.infer<Records>, orderId: string, prompt: string) => object,

@@ -16,7 +16,16 @@ export function route(prompt: string) {
   const refund = effectIn(prompt, "issueRefund", orderId);
   const email = effectIn(prompt, "sendEmail");
 
+  const exchange = effectIn(prompt, "exchangeItems") ?? "";
+  const changesItems = /\b(exchange|swap|mug|kettle|red|white|blue|green)\b/i.test(lastWords);
+
   const enquiries = [
+    wants.includes("exchange") &&
+      !finished("exchanges") &&
+      (changesItems || !exchange) && {
+        role: "exchanges",
+        goal: `Exchange what the customer wants changed in ${order}.`,
+      },
     wants.includes("delivery update") &&
       !finished("shipping") && { role: "shipping", goal: `Find the parcel of ${order}.` },
     wants.includes("refund") &&
@@ -27,6 +36,7 @@ export function route(prompt: string) {
     return {
       why: `The customer asks for: ${wants.filter((want) => !want.startsWith("email")).join(", ")}.`,
       handoffs: enquiries,
+      last: !wants.includes("email confirmation"),
     };
   }
 
@@ -39,8 +49,11 @@ export function route(prompt: string) {
     };
   }
 
+  const isAnswer = /^(yes|no)\b/i.test(lastWords) || finished("exchanges");
   const closing = [
     waits && say("Your request is with a colleague for approval.", "您的申请正在等待同事审批。"),
+    isAnswer && exchange.includes(": done") && "Your exchange is made.",
+    isAnswer && /: (rejected|failed)/.test(exchange) && "The exchange was not made.",
     refund?.includes(": done") && say("Your refund has been issued.", "您的退款已经发出。"),
     /: (rejected|failed)/.test(refund ?? "") &&
       say("We could not issue the refund.", "很抱歉，这笔退款未能办理。"),

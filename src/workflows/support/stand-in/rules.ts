@@ -1,4 +1,5 @@
 import type { StandInRules } from "../../../contracts/stand-in.js";
+import { exchanges } from "./exchanges.js";
 import { findingsIn } from "./findings.js";
 import { billing, shipping, writer } from "./roles.js";
 import { route } from "./route.js";
@@ -11,5 +12,6 @@ export const supportStandIn: StandInRules = (prompt) => {
   if (prompt.output === "findings") return { output: { facts: findingsIn(prompt.user) } };
   if (prompt.output === "route") return { output: route(prompt.user) };
   if (prompt.system.startsWith('You are "shipping"')) return shipping(prompt);
+  if (prompt.system.startsWith('You are "exchanges"')) return exchanges(prompt);
   return prompt.system.startsWith('You are "billing"') ? billing(prompt) : writer(prompt);
 };

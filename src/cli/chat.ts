@@ -1,0 +1,106 @@
+import { createInterface } from "node:readline";
+import { InputError, messageOf, parseInput } from "../contracts/errors.js";
+import { parseJson } from "../contracts/json.js";
+import type { RunResult } from "../runtime/run-result.js";
+import { findWorkflow, type Runtime } from "../runtime/runtime.js";
+import { type RunOptions, type StreamPart, stream } from "../runtime/stream.js";
+import { workflows } from "../workflows/index.js";
+import { describeModel } from "./drive.js";
+import { howToDecide } from "./show-escalation.js";
+import { bold, dim, inline, type JsonFlag, printable, printJson, warning } from "./terminal.js";
+import { withRuntime } from "./with-runtime.js";
+
+export interface ChatFlags extends JsonFlag {
+  context: string;
+  session?: string;
+}
+
+/** Reads the user's lines and streams the replies. The database is free between turns, so staff can decide. */
+export async function chat(workflow: string, { json, ...flags }: ChatFlags): Promise<void> {
+  const context = parseJson(flags.context);
+  if (context === undefined) throw new InputError(`--context is not JSON: ${flags.context}`);
+  parseInput(findWorkflow(workflows, workflow).context, context, "--context");
+
+  const isTerminal = Boolean(process.stdin.isTTY) && !json;
+  const lines = createInterface({ input: process.stdin, output: isTerminal ? process.stdout : undefined });
+  let turn: AbortController | undefined;
+  lines.on("SIGINT", () => (turn ? turn.abort() : lines.close()));
+  lines.setPrompt(`\n${bold("you")}  `);
+  if (isTerminal)
+    console.log(dim("Ctrl-C stops a reply, Ctrl-D leaves, and an empty line looks for news from staff."));
+  lines.prompt();
+
+  let sessionId: string | undefined;
+  let last: RunResult | undefined;
+  const say = (text: string) => (runtime: Runtime, options: RunOptions) => {
+    if (sessionId) return text ? runtime.send(sessionId, text, options) : runtime.resume(sessionId, options);
+    return runtime.start(
+      workflow,
+      { messages: [{ role: "user", content: text }], context, sessionId: flags.session },
+      options,
+    );
+  };
+
+  for await (const line of lines) {
+    const text = line.trim();
+    const abort = new AbortController();
+    turn = abort;
+    try {
+      // A turn that is aborted gives no result, so the session's id is taken from its first event.
+      const onEvent = (event: { sessionId: string }) => {
+        sessionId = event.sessionId;
+      };
+      const take = (runtime: Runtime) =>
+        show(
+          stream((options) => say(text)(runtime, options), abort),
+          json,
+          last,
+        );
+      if (text || sessionId) last = await withRuntime(take, { create: true, onEvent });
+    } catch (error) {
+      if (!abort.signal.aborted && !(isTerminal && sessionId)) throw error;
+      console.error(
+        warning(abort.signal.aborted ? "\nStopped. An empty line carries on." : inline(messageOf(error))),
+      );
+    }
+    turn = undefined;
+    if (isTerminal && !process.stdin.readableEnded) lines.prompt();
+  }
+  if (last && !json)
+    console.log(dim(`\nSession ${last.sessionId}. Model: ${inline(describeModel(last.model))}`));
+}
+
+async function show(
+  parts: AsyncIterable<StreamPart>,
+  json: boolean | undefined,
+  before: RunResult | undefined,
+) {
+  let speaking = false;
+  const speak = (text: string) => {
+    process.stdout.write(
+      `${speaking ? "" : `${bold("bot")}  `}${printable(text).replaceAll("\n", "\n     ")}`,
+    );
+    speaking = true;
+  };
+  for await (const part of parts) {
+    if (json) printJson(part);
+    else if (part.type === "token") speak(part.text);
+    else if (part.type === "handoff" && part.stage === "sent") console.log(dim(`     → ${part.role}`));
+    if (part.type !== "result") continue;
+
+    const { result } = part;
+    if (json) return result;
+    // A reply that staff's decision brought about was given in their process, and so was not streamed here.
+    if (!speaking && result.reply && result.reply !== before?.reply) speak(result.reply);
+    console.log(speaking ? "" : dim("     Nothing new."));
+    if (!before) console.log(dim(`     Model: ${inline(describeModel(result.model))}`));
+    for (const escalation of result.pending) {
+      if (before?.pending.some(({ id }) => id === escalation.id)) continue;
+      console.log(
+        dim(`\nFor staff, in another terminal: ${inline(escalation.question)}\n`) + howToDecide(escalation),
+      );
+    }
+    return result;
+  }
+  return before;
+}
