@@ -77,12 +77,12 @@ test("one split goes out as a batch, and its answers are scored only under the s
   const { custom_id } = JSON.parse(await readFile(join(cwd, "requests.jsonl"), "utf8"));
   await writeFile(
     join(cwd, "answers.jsonl"),
-    jsonLines([{ custom_id, model: "by-hand", answer: renewal("LN-7000") }]),
+    jsonLines([{ custom_id, model: "some-model", answer: renewal("LN-7000") }]),
   );
 
   expect(await json(...flags, "--answers", "answers.jsonl")).toMatchObject({
     cases: 1,
-    model: "by-hand",
+    model: "some-model",
     arms: { packet: { completion: 1 } },
   });
   expect(await baton(...flags, "--answers", "answers.jsonl", "--no-hint")).toEqual(

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { InputError, RefusedError } from "../../contracts/errors.js";
-import { objectionTo } from "../../evals/report/check.js";
+import { mustBeCheckable, objectionTo } from "../../evals/report/check.js";
 import { reportOn } from "../../evals/report/report.js";
 import { answersIn, batchRequests } from "../../evals/run/batch.js";
 import { offline } from "../../evals/run/responder.js";
@@ -45,15 +45,8 @@ async function evaluate(cases: string | undefined, flags: Flags): Promise<void> 
   const { check, answers: file } = flags;
   const answers = file ? answersIn(await readText(file), file, variantOf(flags)) : undefined;
   const { experiment, arms } = await plan(cases, flags, answers ?? responderFor(flags));
-  const { dataset, responder } = experiment;
-  if (answers && dataset.kind === "suite") throw new InputError(NO_BATCH);
-  if (check && !arms.some(({ name }) => name === check))
-    throw new InputError(`--check needs ${check} among the arms.`);
-  if (check && responder.model === null && dataset.kind === "replay") {
-    throw new InputError(
-      "With no model, a replay gives no verdict to check. Set a model, or pass --answers.",
-    );
-  }
+  if (answers && experiment.dataset.kind === "suite") throw new InputError(NO_BATCH);
+  if (check) mustBeCheckable(check, arms, experiment);
   if (flags.estimate) return tellEstimate(experiment, arms, flags);
 
   const trials = await runWithProgress(experiment, arms, flags);
@@ -63,7 +56,7 @@ async function evaluate(cases: string | undefined, flags: Flags): Promise<void> 
       throw new InputError(`No line of ${file} answers these cases. ${advice}`);
     console.error(`${answers.unused.size} lines of ${file} answer none of these cases. ${advice}`);
   }
-  const report = await reportOn(experiment, trials, { ...flags });
+  const report = await reportOn(experiment, trials, flags);
   await publish("eval", report, trials, experiment, flags);
   const objection = check && objectionTo(check, report);
   if (objection) throw new RefusedError(`The check failed: ${objection}.`);

@@ -1,11 +1,28 @@
-import type { Report } from "./report.js";
+import { InputError } from "../../contracts/errors.js";
+import type { Arm } from "../arms/arm.js";
+import type { Experiment } from "../run/run-trials.js";
+import { baselineAmong, type Report } from "./report.js";
+
+/** Refuses, before anything is paid for, a check that the run could not settle. */
+export function mustBeCheckable(arm: string, arms: readonly Arm[], { dataset, responder }: Experiment): void {
+  const names = arms.map(({ name }) => name);
+  if (!names.includes(arm)) throw new InputError(`--check needs ${arm} among the arms.`);
+  if (responder.model === null && dataset.kind === "replay") {
+    throw new InputError(
+      "With no model, a replay gives no verdict to check. Set a model, or pass --answers.",
+    );
+  }
+  if (responder.model !== null && baselineAmong(names) === arm) {
+    throw new InputError(
+      `--check needs a baseline to hold ${arm} against. Put another arm first, such as full.`,
+    );
+  }
+}
 
 /** Why `arm` should fail a build, or nothing. With a model that is the verdict, and with none a suite's cases. */
 export function objectionTo(arm: string, { arms, model, baseline }: Report): string | undefined {
   const { errors, passed, verdict } = arms[arm] ?? {};
   if (errors) return `${errors} trials of ${arm} were not finished`;
   if (model === null) return passed === 1 ? undefined : `not every case passes with ${arm}`;
-  return verdict === "no worse"
-    ? undefined
-    : `the verdict on ${arm} against ${baseline} is "${verdict ?? "none"}"`;
+  return verdict === "no worse" ? undefined : `the verdict on ${arm} against ${baseline} is "${verdict}"`;
 }

@@ -18,7 +18,8 @@ export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
   modelSettings: object;
   commit: string | null;
   createdAt: string;
-  settings: Judging & Record<string, unknown>;
+  /** All that the run was started with. */
+  settings: Judging;
   baseline: string;
   /** Every arm but the baseline has a comparison with it. */
   arms: Record<string, Summary & Partial<Comparison>>;
@@ -45,7 +46,7 @@ export async function reportOn(
 ): Promise<Report> {
   const { kind, name, about, cases, skipped } = dataset;
   const byArm = groupBy(trials, ({ arm }) => arm);
-  const [baseline = ""] = byArm.has("full") ? ["full"] : byArm.keys();
+  const baseline = baselineAmong([...byArm.keys()]);
   const arms = [...byArm].map(([arm, own]) => [
     arm,
     { ...summarise(own), ...(arm !== baseline && compare(own, byArm.get(baseline) ?? [], settings)) },
@@ -73,6 +74,10 @@ export async function reportOn(
     breakdown: [...breakDown(trials, "split"), ...breakDown(trials, "source")],
     halted: responder.halted?.() ?? null,
   };
+}
+
+export function baselineAmong(arms: readonly string[]): string {
+  return arms.includes("full") ? "full" : (arms[0] ?? "");
 }
 
 function breakDown(trials: readonly TrialResult[], by: "split" | "source"): Report["breakdown"] {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { messageOf } from "../../contracts/errors.js";
 import type { Arm } from "../arms/arm.js";
@@ -37,6 +38,8 @@ export function runTrials(experiment: Experiment, arms: readonly Arm[]): Promise
     const result = await runTrial(experiment, each, arm, repeat);
     done += 1;
     onProgress?.(done, plan.length);
+    // An offline trial never waits for anything, and would keep a progress bar and Ctrl-C from their turn.
+    await setImmediate();
     return result;
   });
 }

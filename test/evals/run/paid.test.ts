@@ -112,10 +112,10 @@ test("cost follows the provider's usage, with and without its cache, failed call
   const [{ scores }] = await run(1, await paid(server), { prices });
 
   expect(scores).toMatchObject({
-    inputTokens: 2000,
-    outputTokens: 200,
-    cost: 0.024,
-    costWithCaching: 0.0132,
+    inputTokens: 20_000,
+    outputTokens: 2000,
+    cost: 0.24,
+    costWithCaching: 0.132,
   });
 });
 
