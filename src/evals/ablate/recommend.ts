@@ -41,6 +41,8 @@ export async function recommend(
     !roles.some(({ needs }) => needs.required.some((need) => covers(need, key)));
   const drop = rows
     .filter(({ kind, name, verdict }) => kind === "fact" && verdict === "no worse" && isOptional(name))
+    // A fact that no case sends is untested, not needless.
+    .filter(({ differences }) => (differences.inputTokens?.mean ?? 0) < 0)
     .map(({ name }) => name);
   const [budget = null] = rows
     .filter(({ kind, name }) => kind === "budget" && judged(ofArm(`budget ${name}`)) === "no worse")
