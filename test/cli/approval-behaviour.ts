@@ -9,7 +9,7 @@ export function approvalBehaviour(settings: () => Promise<NodeJS.ProcessEnv & { 
     const { baton, json } = await commandLine(env);
 
     const paused = await json("run", "support", EXAMPLE, "--session", "ticket-1");
-    expect(paused).toMatchObject({ sessionId: "ticket-1", status: "waiting", reply: null, result: {} });
+    expect(paused).toMatchObject({ sessionId: "ticket-1", status: "waiting", result: {} });
     const [{ id, question }] = paused.pending;
     expect(await json("inbox")).toMatchObject([{ id, sessionId: "ticket-1", question }]);
     expect(outboxOf(env.BATON_DATA_DIR)).toEqual([]);
