@@ -51,12 +51,14 @@ const silencing = (role: Message["role"]) =>
     messages: messages.map((each) => (each.role === role ? { ...each, text: "" } : each)),
   }));
 
+/** What the compiler draws on. With no tool schemas it ranks blind, and the role is still told its goal. */
 export const CONTENT: Record<string, Removal> = {
   "user's words": silencing("user"),
   "assistant's words": silencing("assistant"),
   "tool results": forgetting(({ artifacts }) => ({
     artifacts: artifacts.filter(({ kind }) => kind === "draft"),
   })),
+  "tool schemas": { request: () => ({ goal: "", tools: [] }) },
 };
 
 /** Takes keys out of every role's `needs`, which is just what a team would do on the result. */
