@@ -14,7 +14,7 @@ export { InputError, RefusedError } from "./contracts/errors.js";
 export { Escalation } from "./contracts/escalation.js";
 export { Fact } from "./contracts/fact.js";
 export { jsonSchemas } from "./contracts/json-schemas.js";
-export { LedgerEvent, type LedgerStore } from "./contracts/ledger-event.js";
+export { LedgerEvent } from "./contracts/ledger-event.js";
 export type { Phrases } from "./contracts/phrases.js";
 export { ReturnPacket, type RoleReturn } from "./contracts/return-packet.js";
 export type { StandInRules } from "./contracts/stand-in.js";

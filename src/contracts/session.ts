@@ -159,7 +159,7 @@ export const LedgerHead = z.object({
   length: z.int(),
   hash: z.string().nullable(),
   phase: Phase,
-  /** The events of the latest step: checkpointed with it, and copied to the table by the next. */
+  /** The events of the latest step: checkpointed with it, and then copied to the table. */
   tail: z.array(LedgerEvent),
 });
 export type LedgerHead = z.infer<typeof LedgerHead>;

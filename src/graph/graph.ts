@@ -27,11 +27,10 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
   const parts = partsOf(workflow, options);
   const roles = [...workflow.roles.values()];
 
-  /** A node that runs alone, and so may chain events. It first copies those of the step before to the table. */
+  /** A node that runs alone, and so may chain events. */
   const alone =
     (name: string, node: (step: Step) => Destination | Promise<Destination>) =>
     async (state: State, config: RunnableConfig) => {
-      await options.ledger?.append(state.ledger.tail);
       const step = new Step(name, toSession(state), parts, config);
       const goto = await node(step);
       return new Command({ goto, update: toUpdate(step.changes()) });

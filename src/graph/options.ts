@@ -1,7 +1,6 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import type { Claims } from "../contracts/claims.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
-import type { LedgerStore } from "../contracts/ledger-event.js";
 import type { Clock } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import type { Models } from "../models/models.js";
@@ -16,8 +15,6 @@ export interface GraphOptions {
   models?: Models;
   /** Leave it out under a host that brings its own: Studio, LangGraph's server or a parent graph. */
   checkpointer?: BaseCheckpointSaver;
-  /** Without it, events stand only in the checkpoints of their steps. */
-  ledger?: LedgerStore;
   policy?: ContextPolicy;
   clock?: Clock;
 }

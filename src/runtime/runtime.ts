@@ -5,7 +5,7 @@ import { Decision, UserText } from "../contracts/decision.js";
 import { InputError, messageOf, parseInput, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import { JsonObject } from "../contracts/json.js";
-import type { LedgerEvent, LedgerStore } from "../contracts/ledger-event.js";
+import type { LedgerEvent } from "../contracts/ledger-event.js";
 import type { Session } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
@@ -17,6 +17,7 @@ import { modelName } from "../models/model-name.js";
 import { faultIn } from "../nodes/human/fault-in.js";
 import { type Audit, audit } from "./audit.js";
 import { checkModels } from "./check-models.js";
+import { copyingEvents } from "./copying-events.js";
 import { type RunResult, runResultOf } from "./run-result.js";
 import type { Storage } from "./storage/storage.js";
 import type { RunOptions } from "./stream.js";
@@ -49,33 +50,16 @@ const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters,
 /** The one API that starts, resumes and reads sessions. Each call returns when the turn is done or waiting. */
 export class Runtime {
   private readonly storage: Storage;
-  private readonly graphOptions: GraphOptions & Pick<Storage, "ledger">;
+  private readonly graphOptions: GraphOptions;
   /** Who listens to each session that is running. Its lock lets only one call run at a time. */
   private readonly listeners = new Map<string, (event: LedgerEvent) => void>();
   private readonly graphs = new Map<Workflow, Graph>();
 
   constructor(private readonly options: RuntimeOptions) {
-    const { storage, models, policy, clock, onEvent } = options;
-    const ledger: LedgerStore = {
-      ...storage.ledger,
-      append: async (events) => {
-        const added = await storage.ledger.append(events);
-        for (const event of added) {
-          onEvent?.(event);
-          this.listeners.get(event.sessionId)?.(event);
-        }
-        return added;
-      },
-    };
+    const { storage, models, policy, clock } = options;
+    const checkpointer = copyingEvents(storage.checkpointer, this.copy);
     this.storage = storage;
-    this.graphOptions = {
-      models,
-      policy,
-      clock,
-      ledger,
-      claims: storage.claims,
-      checkpointer: storage.checkpointer,
-    };
+    this.graphOptions = { models, policy, clock, checkpointer, claims: storage.claims };
   }
 
   async start(workflowName: string, start: Start, options: RunOptions = {}): Promise<RunResult> {
@@ -160,7 +144,7 @@ export class Runtime {
     const graph = this.graphs.get(workflow) ?? createGraph(workflow, this.graphOptions);
     this.graphs.set(workflow, graph);
     const parts = partsOf(workflow, this.graphOptions);
-    const thread = new Thread(sessionId, graph, parts, this.graphOptions.ledger, signal);
+    const thread = new Thread(sessionId, graph, parts, this.copy, signal);
 
     const raised = new Set<string>();
     const session = await this.storage.withSession(sessionId, () => {
@@ -178,6 +162,13 @@ export class Runtime {
     );
     return runResultOf(sessionId, session, parts.models.default ? modelName(parts.models.default) : null);
   }
+
+  private readonly copy = async (events: readonly LedgerEvent[]): Promise<void> => {
+    for (const event of await this.storage.ledger.append(events)) {
+      this.options.onEvent?.(event);
+      this.listeners.get(event.sessionId)?.(event);
+    }
+  };
 
   /** Outside the session's lock, so that a helpdesk may decide at once. If it fails, the inbox has the question. */
   private async announce(sessionId: string, escalations: readonly Escalation[]): Promise<void> {

@@ -2,7 +2,7 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
 import type { Resume } from "../contracts/decision.js";
 import type { JsonObject } from "../contracts/json.js";
-import type { LedgerStore } from "../contracts/ledger-event.js";
+import type { LedgerEvent } from "../contracts/ledger-event.js";
 import type { Message } from "../contracts/message.js";
 import { toLangChain } from "../contracts/parse-message.js";
 import type { Session } from "../contracts/session.js";
@@ -20,7 +20,7 @@ export class Thread {
     sessionId: string,
     private readonly graph: Graph,
     readonly parts: Parts,
-    private readonly ledger: LedgerStore,
+    private readonly copy: (events: readonly LedgerEvent[]) => Promise<void>,
     private readonly signal?: AbortSignal,
   ) {
     this.config = { configurable: { thread_id: sessionId }, durability: "sync" } as const;
@@ -29,7 +29,8 @@ export class Thread {
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover(): Promise<Session | undefined> {
     const { session, unfinished } = await this.load();
-    return unfinished && session?.ledger.phase !== "cancelled" ? this.run(null) : this.copyEvents(session);
+    await this.copy(session?.ledger.tail ?? []);
+    return unfinished && session?.ledger.phase !== "cancelled" ? this.run(null) : session;
   }
 
   async exists(): Promise<boolean> {
@@ -46,23 +47,18 @@ export class Thread {
 
   /** Writes the end of the session without running anything that was still to run. */
   async cancel(): Promise<Session | undefined> {
-    const session = await this.copyEvents((await this.load()).session);
+    const { session } = await this.load();
+    await this.copy(session?.ledger.tail ?? []);
     if (!session || session.ledger.phase === "cancelled") return session;
     const step = new Step("caller", session, this.parts, this.config);
     await cancel(step);
     await this.graph.updateState(this.config, toUpdate(step.changes()), "reply");
-    return this.copyEvents(step.session);
+    return step.session;
   }
 
   private async run(input: Parameters<Graph["invoke"]>[0]): Promise<Session | undefined> {
     await this.graph.invoke(input, { ...this.config, signal: this.signal });
-    return this.copyEvents((await this.load()).session);
-  }
-
-  /** No node follows the last one to copy its events. */
-  private async copyEvents(session: Session | undefined): Promise<Session | undefined> {
-    await this.ledger.append(session?.ledger.tail ?? []);
-    return session;
+    return (await this.load()).session;
   }
 
   private async load(): Promise<{ session: Session | undefined; unfinished: boolean }> {

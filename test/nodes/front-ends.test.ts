@@ -2,6 +2,7 @@ import { Command, MemorySaver } from "@langchain/langgraph";
 import { describe, expect, it } from "vitest";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { createGraph } from "../../src/graph/graph.js";
+import { copyingEvents } from "../../src/runtime/copying-events.js";
 import { memoryStorage } from "../../src/runtime/storage/memory-storage.js";
 import { inOrder, payment, proposing } from "../fixtures/team.js";
 
@@ -13,7 +14,10 @@ async function paused(run = inOrder(proposing(10), proposing(20), { reply: "Done
     name: "desk",
     roles: { payer: { purpose: "Pay.", proposes: [pay], run } },
   });
-  const graph = createGraph(workflow, { claims, ledger, checkpointer: new MemorySaver() });
+  const graph = createGraph(workflow, {
+    claims,
+    checkpointer: copyingEvents(new MemorySaver(), ledger.append),
+  });
   const invoke = async (input) =>
     (await graph.invoke(input, { configurable: { thread_id: "t" } })).__interrupt__?.[0].value;
   const decisions = async () => (await ledger.read("t")).flatMap(({ payload }) => payload.decision ?? []);
