@@ -1,5 +1,4 @@
-import type { RunnableConfig } from "@langchain/core/runnables";
-import { type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { DynamicStructuredTool, type StructuredToolInterface } from "@langchain/core/tools";
 import { JsonObject } from "../../contracts/json.js";
 import type { EffectDefinition, Role, Workflow } from "../../contracts/workflow.js";
 
@@ -33,9 +32,13 @@ export function refit(workflow: Workflow, changes: Changes): Workflow {
 function intercepted(real: StructuredToolInterface, answer: Changes["tool"]): StructuredToolInterface {
   if (!answer) return real;
   const { name, description, schema } = real;
-  const call = async (args: unknown, config: RunnableConfig) =>
-    answer(name, JsonObject.parse(args), () => real.invoke(args, config));
-  return tool(call, { name, description, schema });
+  // `tool()` would listen to the run's signal a second time, and parallel roles then draw a warning from Node.
+  return new DynamicStructuredTool({
+    name,
+    description,
+    schema,
+    func: async (args, _, config) => answer(name, JsonObject.parse(args), () => real.invoke(args, config)),
+  });
 }
 
 function mapValues<Value>(map: ReadonlyMap<string, Value>, change: (value: Value) => Value) {
