@@ -7,7 +7,7 @@ import { type RunOptions, type StreamPart, stream } from "../runtime/stream.js";
 import { workflows } from "../workflows/index.js";
 import { describeModel } from "./drive.js";
 import { howToDecide } from "./show-escalation.js";
-import { bold, dim, inline, type JsonFlag, printable, printJson, warning } from "./terminal.js";
+import { bold, commandLine, dim, inline, type JsonFlag, printable, printJson, warning } from "./terminal.js";
 import { withRuntime } from "./with-runtime.js";
 
 export interface ChatFlags extends JsonFlag {
@@ -66,8 +66,7 @@ export async function chat(workflow: string, { json, ...flags }: ChatFlags): Pro
     turn = undefined;
     if (isTerminal && !process.stdin.readableEnded) lines.prompt();
   }
-  if (last && !json)
-    console.log(dim(`\nSession ${last.sessionId}. Model: ${inline(describeModel(last.model))}`));
+  if (sessionId && !json) console.log(dim(`\nIts story: ${commandLine(`audit ${sessionId}`)}`));
 }
 
 async function show(

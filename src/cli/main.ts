@@ -10,6 +10,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<Command>][] 
   ["send", "add the user's next message", async () => (await import("./commands/send.js")).sendCommand],
   ["resume", "carry on after a crash", async () => (await import("./commands/resume.js")).resumeCommand],
   ["cancel", "stop a session", async () => (await import("./commands/cancel.js")).cancelCommand],
+  ["chat", "talk to a workflow", async () => (await import("./commands/chat.js")).chatCommand],
   ["inbox", "list what waits for a person", async () => (await import("./commands/inbox.js")).inboxCommand],
   ["decide", "settle a question", async () => (await import("./commands/decide.js")).decideCommand],
   ["audit", "tell a session's story", async () => (await import("./commands/audit.js")).auditCommand],

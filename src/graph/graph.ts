@@ -11,7 +11,7 @@ import { review } from "../nodes/review/review.js";
 import { specialist } from "../nodes/specialist/specialist.js";
 import { Step } from "../nodes/step.js";
 import { type GraphOptions, partsOf } from "./options.js";
-import { Input, Output, State, toSession, toUpdate } from "./state.js";
+import { inputOf, Output, State, toSession, toUpdate } from "./state.js";
 
 type Destination = string | Send[];
 
@@ -36,7 +36,7 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
       return new Command({ goto, update: toUpdate(step.changes()) });
     };
 
-  const graph = new StateGraph({ state: State, input: Input, output: Output })
+  const graph = new StateGraph({ state: State, input: inputOf(workflow), output: Output })
     .addNode<string>("intake", quiet(alone("intake", intake)), { ends: ["controller"] })
     .addNode("controller", quiet(alone("controller", controller)), {
       ends: [...workflow.roles.keys(), "human", "execute", "reply"],

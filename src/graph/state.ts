@@ -1,8 +1,18 @@
-import { DeltaValue, MessagesDeltaValue, ReducedValue, StateSchema } from "@langchain/langgraph";
-import type { z } from "zod";
-import { InputError } from "../contracts/errors.js";
+import {
+  DeltaValue,
+  type Messages,
+  MessagesDeltaValue,
+  messagesDeltaReducer,
+  ReducedValue,
+  StateSchema,
+} from "@langchain/langgraph";
+import { z } from "zod";
+import { parseMessages } from "../contracts/conversation.js";
+import { InputError, messageOf } from "../contracts/errors.js";
+import { JsonObject } from "../contracts/json.js";
 import { parseMessage, toLangChain } from "../contracts/parse-message.js";
 import { newProgress, newTurn, SESSION_FORMAT, Session } from "../contracts/session.js";
+import type { Workflow } from "../contracts/workflow.js";
 import { emptyLedger } from "../ledger/chain.js";
 
 /** A snapshot would store a whole log again, and loading has to walk to the first checkpoint anyway. */
@@ -18,17 +28,32 @@ function log<Item>(items: z.ZodType<Item[]>) {
 
 const fields = Session.shape;
 
-const messages = new DeltaValue(MessagesDeltaValue.valueSchema, {
-  inputSchema: MessagesDeltaValue.inputSchema,
-  reducer: MessagesDeltaValue.reducer,
-  jsonSchemaExtra: MessagesDeltaValue.jsonSchemaExtra,
-  snapshotFrequency: NEVER,
+function history(inputSchema: typeof MessagesDeltaValue.inputSchema) {
+  const { valueSchema, reducer, jsonSchemaExtra } = MessagesDeltaValue;
+  return new DeltaValue(valueSchema, { inputSchema, reducer, jsonSchemaExtra, snapshotFrequency: NEVER });
+}
+
+const NewMessages = z.custom<Messages>().superRefine((given, context) => {
+  try {
+    parseMessages(messagesDeltaReducer([], [given]), "The input");
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
 });
+
+const messages = history(MessagesDeltaValue.inputSchema);
 const context = fields.context.default(() => ({}));
 const result = fields.result.default(() => ({}));
 
-/** All that a caller can write. Without it, input could overwrite the pending approvals or the ledger. */
-export const Input = new StateSchema({ messages, context });
+/**
+ * All that a caller can write. Without it, input could overwrite the pending approvals or the ledger. It is
+ * checked before it is stored, since a bad message in the history would fail every later turn.
+ */
+export function inputOf(workflow: Workflow) {
+  const vouched = JsonObject.pipe(workflow.context as z.ZodType<JsonObject, JsonObject>);
+  return new StateSchema({ messages: history(NewMessages), context: vouched.optional() });
+}
+
 export const Output = new StateSchema({ messages, result });
 
 export const State = new StateSchema({

@@ -97,6 +97,9 @@ export function tell(event: LedgerEvent): string {
       return sentences(
         `${actor} ${DECIDED[decision.type]} ${decision.escalationId}`,
         decision.type === "answer" && decision.text,
+        decision.type === "answer" &&
+          decision.happened !== undefined &&
+          `It ${decision.happened ? "took" : "did not take"} hold`,
         decision.reason && `Reason: ${decision.reason}`,
         ...changes.map(
           ({ what, from, to }) => `Changed ${what} from ${JSON.stringify(from)} to ${JSON.stringify(to)}`,

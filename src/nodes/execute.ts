@@ -5,6 +5,7 @@ import { type JsonObject, textOf } from "../contracts/json.js";
 import type { EffectCall, EffectDefinition } from "../contracts/workflow.js";
 import { exactArguments, whyVoid, withdrawIfVoid } from "./approval.js";
 import { escalate } from "./escalate.js";
+import { traceArguments } from "./review/trace-arguments.js";
 import type { Step } from "./step.js";
 import { trustedContext } from "./trusted-context.js";
 
@@ -79,7 +80,11 @@ async function run(
 }
 
 function askWhetherItHappened(step: Step, effect: Effect, why: string): void {
-  const args = Object.entries(exactArguments(effect, step.session, step.workflow));
+  const { traced } = traceArguments(
+    step,
+    exactArguments(effect, step.session, step.workflow),
+    step.session.artifacts,
+  );
   escalate(step, {
     reason: "in_doubt",
     question: `Did ${effect.name} take hold? It is in doubt, because ${why}.`,
@@ -92,7 +97,7 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string): void {
       id: effect.id,
       name: effect.name,
       risk: step.workflow.effects.get(effect.name)?.risk ?? "record_write",
-      arguments: args.map(([name, value]) => ({ name, value, basis: "confirmed", sources: [] })),
+      arguments: traced,
     },
   });
 }

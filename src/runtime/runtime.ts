@@ -45,7 +45,7 @@ export interface Start {
 
 export type InboxItem = Escalation & { sessionId: string; raisedAt: Time };
 
-const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters, digits, _ . : or -");
+export const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters, digits, _ . : or -");
 
 /** The one API that starts, resumes and reads sessions. Each call returns when the turn is done or waiting. */
 export class Runtime {

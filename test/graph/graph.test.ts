@@ -1,5 +1,6 @@
 import { Command, MemorySaver, MessagesValue, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { createGraph } from "../../src/graph/graph.js";
 import { memoryStorage } from "../../src/runtime/storage/memory-storage.js";
@@ -14,6 +15,7 @@ function bare(options = { checkpointer: new MemorySaver() }) {
   const run = ({ effects }) => (effects.length < 2 ? proposing(effects.length + 1) : { reply: "Both paid." });
   const workflow = defineWorkflow({
     name: "desk",
+    context: z.object({ seat: z.int().optional() }),
     roles: { payer: { purpose: "Pay.", proposes: [pay], run } },
   });
   return { paid, graph: createGraph(workflow, { claims: memoryStorage().claims, ...options }) };
@@ -90,6 +92,17 @@ describe("the graph by itself", () => {
       "Both paid.",
     ]);
     expect(paid).toHaveLength(2);
+  });
+
+  it.each([
+    [{ messages: [{ role: "user", content: "x".repeat(1_000_001) }] }, "The limit is 1000000"],
+    [{ messages: [{ role: "narrator", content: "Once" }] }, /narrator/],
+    [{ ...hello, context: { seat: "aisle" } }, "seat"],
+  ])("refuses bad input before it is stored, and then takes good input (%#)", async (input, message) => {
+    const { graph } = bare();
+    await expect(graph.invoke(input, config)).rejects.toThrow(message);
+
+    expect(gateOf(await graph.invoke(hello, config)).reason).toBe("approval");
   });
 
   it("says so when it is given no message", async () => {

@@ -1,12 +1,9 @@
 import { Command } from "commander";
-import type { ChatFlags } from "../chat.js";
+import { chat } from "../chat.js";
 
 export const chatCommand = new Command("chat")
   .description("hold a conversation at the terminal, as the user")
   .argument("<workflow>", "the name of one in src/workflows/index.ts")
   .option("--context <json>", 'what the caller vouches for, such as {"customerId":"c-207"}', "{}")
   .option("--session <id>", "name the new session")
-  .action(async (workflow: string, flags: ChatFlags) => {
-    const { chat } = await import("../chat.js");
-    await chat(workflow, flags);
-  });
+  .action(chat);

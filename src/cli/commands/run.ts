@@ -1,6 +1,10 @@
 import { Command } from "commander";
 import { InputError, parseInput } from "../../contracts/errors.js";
+import { toLangChain } from "../../contracts/parse-message.js";
+import { findWorkflow, SessionId } from "../../runtime/runtime.js";
+import { workflows } from "../../workflows/index.js";
 import { drive } from "../drive.js";
+import { readConversations } from "../read-conversations.js";
 import type { JsonFlag } from "../terminal.js";
 
 export const runCommand = new Command("run")
@@ -9,13 +13,13 @@ export const runCommand = new Command("run")
   .argument("<file>", "messages as JSON or JSON Lines, or one message as plain text")
   .option("--session <id>", "name the new session")
   .action(async (name: string, file: string, { json, session }: JsonFlag & { session?: string }) => {
+    parseInput(SessionId.optional(), session, "--session");
     const start = await readStart(name, file);
     await drive((runtime) => runtime.start(name, { ...start, sessionId: session }), { json, create: true });
   });
 
 /** Refuses what it can before a database is opened, since making one takes seconds. */
 async function readStart(name: string, file: string) {
-  const { readConversations } = await import("../read-conversations.js");
   const [conversation, ...more] = await readConversations(file);
   if (!conversation || more.length > 0) {
     throw new InputError(
@@ -23,9 +27,6 @@ async function readStart(name: string, file: string) {
     );
   }
 
-  const { toLangChain } = await import("../../contracts/parse-message.js");
-  const { findWorkflow } = await import("../../runtime/runtime.js");
-  const { workflows } = await import("../../workflows/index.js");
   const { messages, context, place } = conversation;
   parseInput(findWorkflow(workflows, name).context, context ?? {}, `${place}, context`);
   return { messages: messages.map(toLangChain), context };

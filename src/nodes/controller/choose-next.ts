@@ -2,6 +2,7 @@ import { assign } from "../../contracts/assignment.js";
 import { OverBudgetError } from "../../contracts/context-policy.js";
 import { latestEffects } from "../../contracts/effect.js";
 import { messageOf } from "../../contracts/errors.js";
+import type { FailureType } from "../../contracts/return-packet.js";
 import { reportsOfTurn, resultsOf, type Session } from "../../contracts/session.js";
 import { totalTokens, type Usage } from "../../contracts/usage.js";
 import type { Route, RouteView, Workflow } from "../../contracts/workflow.js";
@@ -13,7 +14,10 @@ import type { Step } from "../step.js";
 import { trustedContext } from "../trusted-context.js";
 import { routeQuestion } from "./route-question.js";
 
-type Choice = { by: "code" | "model"; usage: Usage[] } & ({ route: Route } | { failure: string });
+type Choice = { by: "code" | "model"; usage: Usage[] } & (
+  | { route: Route }
+  | { failure: string; type?: FailureType }
+);
 
 /** Queues the next handoffs, or ends the turn, as the workflow's code or else a model chooses. */
 export async function chooseNext(step: Step): Promise<void> {
@@ -22,7 +26,11 @@ export async function chooseNext(step: Step): Promise<void> {
   turn.spent.tokens += totalTokens(choice.usage);
   if ("failure" in choice) {
     step.record("route.failed", { why: choice.failure, usage: choice.usage });
-    escalateStuck(step, { problem: `No next step could be chosen: ${choice.failure}`, assignment: null });
+    escalateStuck(step, {
+      problem: `No next step could be chosen: ${choice.failure}`,
+      assignment: null,
+      failure: choice.type,
+    });
     return;
   }
 
@@ -75,7 +83,8 @@ async function chooseByModel(step: Step): Promise<Choice> {
     return { by: "code", failure: "the workflow's route chose nothing, and no model is set", usage: [] };
   try {
     const answer = await ask(model, await routeQuestion(step), models, traced(step.config, "controller"));
-    if (answer.kind === "failure") return { by: "model", failure: answer.detail, usage: [answer.usage] };
+    if (answer.kind === "failure")
+      return { by: "model", failure: answer.detail, type: answer.failure, usage: [answer.usage] };
     const { handoffs, why, last, reply } = answer.value;
     return {
       by: "model",

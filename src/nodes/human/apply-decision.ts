@@ -25,7 +25,7 @@ export function applyDecision(step: Step, decision: Decision): "intake" | "contr
   else if (decision.type === "take_over") changes = takeOver(step, decision, escalation);
 
   // Messages that intake's model failed on are read now, since the person may have mended its settings.
-  const unread = progress.readByModel < progress.readByCode;
+  const unread = progress.readByModel < progress.readByCode && decision.type !== "reject";
   const resumesAt = approves ? "execute" : unread ? "intake" : "controller";
   step.record(
     "decision.made",

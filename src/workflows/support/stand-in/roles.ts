@@ -67,7 +67,7 @@ export const billing = withOrder(
       );
       return { summary: reason, result: { eligible: false, reason }, reply };
     }
-    const reason = `${captured.length} payments were captured for a total of $${total}, which is $${overcharge} too much.`;
+    const reason = `${captured.length} payments were captured for an order of $${total}, so $${overcharge} too much was taken.`;
     const effects = [{ name: "issueRefund", args: { orderId, paymentId, amount: overcharge }, reason }];
     return { summary: reason, result: { eligible: true, reason }, effects };
   },
