@@ -54,7 +54,7 @@ function* workflowFaults(workflow: Workflow) {
 function* factFaults(key: string, fact: FactDefinition) {
   if (!/^\w+(\.\w+)*$/.test(key)) yield "a key is words joined by dots, such as order.status";
   if (key.startsWith("context.")) yield "keys under context. come from the workflow's `context`";
-  if (!fact.from && (fact.path || fact.subject)) yield "`path` and `subject` need a tool in `from`";
+  if (!fact.from && fact.path) yield "`path` needs a tool in `from`";
   if (fact.ttl && !Duration.safeParse(fact.ttl).success) yield 'ttl must be like "30s", "5m", "1h" or "7d"';
   yield* schemaFaults("schema", fact.schema);
 }

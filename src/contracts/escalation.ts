@@ -3,12 +3,15 @@ import { Assignment } from "./assignment.js";
 import { DecisionType } from "./decision.js";
 import { Risk, TracedArgument } from "./effect.js";
 import { Envelope } from "./envelope.js";
+import { FailureType } from "./return-packet.js";
 
 /** One question for a person, with what it takes to answer it. */
 export const Escalation = z.object({
   /** Unique across sessions. Unlike the id of an interrupt, it lasts as long as the question is open. */
   id: z.string(),
   reason: z.enum(["approval", "in_doubt", "conflict", "stuck"]),
+  /** For a step that is stuck: how it failed. */
+  failure: FailureType.nullable(),
   question: z.string(),
   options: z.array(DecisionType),
   recommendation: z.string(),

@@ -70,7 +70,13 @@ export const Entry = z.discriminatedUnion("type", [
   }),
   entry("handoff.acked", { at: Time }),
   entry("handoff.refused", { at: Time, check: AckCheck, missing: z.array(z.string()) }),
-  entry("handoff.returned", { packet: ReturnPacket, reads: z.array(Read), usage }),
+  entry("handoff.returned", {
+    packet: ReturnPacket,
+    reads: z.array(Read),
+    /** What its tools confirmed, and what it found if it did not finish. These are kept whatever review says. */
+    facts: z.array(Fact),
+    usage,
+  }),
   entry("review.passed", { facts: z.array(Fact), artifacts: z.array(ArtifactRef), usage }),
   entry("review.failed", { problems: z.array(z.string()), usage }),
   entry("setback.routed", { role: z.string(), failure: FailureType, remedy: Remedy, why }),

@@ -7,6 +7,7 @@ export interface Phrases {
   handled: string;
   fellShort: string;
   failed: string;
+  unclear: string;
   /** A message is a plain yes or no only if it is made wholly of words of that list and of `courtesies`. */
   yes: readonly string[];
   no: readonly string[];
@@ -28,6 +29,7 @@ const ENGLISH: Phrases = {
   handled: "Your request has been handled.",
   fellShort: "Your request was looked at, but not all of it was carried out.",
   failed: "Sorry, this request could not be completed.",
+  unclear: "Could you tell me more about what you need?",
 };
 
 const CHINESE: Phrases = {
@@ -37,6 +39,7 @@ const CHINESE: Phrases = {
   handled: "您的请求已处理完毕。",
   fellShort: "您的请求已受理，但未能全部办成。",
   failed: "很抱歉，这项请求未能完成。",
+  unclear: "能否再具体说明一下您的需求？",
 };
 
 /** Chinese for a user who writes it, and otherwise English. Japanese has Han characters too, but with kana. */

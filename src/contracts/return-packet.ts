@@ -22,7 +22,7 @@ export type FailureType = z.infer<typeof FailureType>;
 export const Proposal = z.object({ name: z.string(), args: JsonObject, reason: z.string().default("") });
 export type Proposal = z.infer<typeof Proposal>;
 
-export const MAX_PROPOSALS = 20;
+const MAX_PROPOSALS = 20;
 
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]);
 

@@ -31,6 +31,12 @@ export const Report = z.object({
 });
 export type Report = z.infer<typeof Report>;
 
+export function reportOf(
+  fields: Pick<Report, "handoffId" | "turn" | "role" | "goal" | "summary"> & Partial<Report>,
+): Report {
+  return { declined: false, result: null, risks: [], next: null, fingerprint: "", ...fields };
+}
+
 export const Handoff = z.object({ assignment: Assignment, envelope: Envelope });
 export type Handoff = z.infer<typeof Handoff>;
 
@@ -69,7 +75,7 @@ export const Setback = z.object({
 export type Setback = z.infer<typeof Setback>;
 
 /** A question put to the user for a step, and how many turns in a row have ended on it. */
-const Asked = z.object({ assignment: Assignment, missing: z.array(z.string()), times: z.int() });
+const Asked = z.object({ assignment: Assignment, about: z.string(), times: z.int() });
 
 /** The work between one message of the user's and the reply to it. */
 export const Turn = z.object({
@@ -123,15 +129,18 @@ export function newTurn(number: number): Turn {
 }
 
 /** What outlasts a turn, besides the logs. */
-export const Progress = z.object({
+const Progress = z.object({
   format: z.int(),
   handoffs: z.int(),
+  escalations: z.int(),
   /** How many messages there were when Baton last read or wrote one. Any more start a turn. */
   heard: z.int(),
   /** How many messages intake has read, by code and by model. */
   readByCode: z.int(),
   readByModel: z.int(),
   historyTokens: z.int(),
+  /** Steps that were parked when the user wrote again. They are sent once no person is awaited. */
+  deferred: z.array(Assignment),
   /** What people have laid down, and the last few things that they said. */
   constraints: z.array(z.string()),
   remarks: z.array(z.string()),
@@ -144,10 +153,12 @@ export function newProgress(): Progress {
   return {
     format: SESSION_FORMAT,
     handoffs: 0,
+    escalations: 0,
     heard: 0,
     readByCode: 0,
     readByModel: 0,
     historyTokens: 0,
+    deferred: [],
     constraints: [],
     remarks: [],
     spentAnswers: [],

@@ -24,7 +24,10 @@ export interface FactDefinition {
   from?: StructuredToolInterface;
   /** Where the value stands in that result, as `a.b.0`. Default: the last part of the key. */
   path?: string;
-  /** The argument or result field of that tool which names what the fact is about. */
+  /**
+   * What the fact is about, where it can hold for several things at once: with `from`, the tool's argument or
+   * result field that names it. A subject has one stated value, so a newer statement replaces the older.
+   */
   subject?: string;
   ttl?: Duration;
 }

@@ -23,6 +23,15 @@ function quiet<Input, Output>(node: (input: Input, config: RunnableConfig) => Pr
   return RunnableLambda.from(node).withConfig({ tags: ["nostream"] });
 }
 
+/** An abort returns at once and leaves the node running. This tells the caller, which must wait for an effect. */
+function watched<Input, Output>(node: (input: Input, config: RunnableConfig) => Promise<Output>) {
+  return (input: Input, config: RunnableConfig) => {
+    const running = node(input, config);
+    config.configurable?.onEffectStep?.(running);
+    return running;
+  };
+}
+
 export function createGraph(workflow: Workflow, options: GraphOptions) {
   const parts = partsOf(workflow, options);
   const roles = [...workflow.roles.values()];
@@ -43,7 +52,7 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
     })
     .addNode("review", quiet(alone("review", review)), { ends: ["controller"] })
     .addNode("human", alone("human", human), { ends: ["execute", "controller", "intake"] })
-    .addNode("execute", quiet(alone("execute", execute)), { ends: ["controller"] })
+    .addNode("execute", quiet(watched(alone("execute", execute))), { ends: ["controller"] })
     .addNode("reply", alone("reply", reply), { ends: ["human", END] })
     .addEdge(START, "intake");
 

@@ -59,6 +59,7 @@ export function tell(event: LedgerEvent): string {
         `${actor} returned ${words(failure ?? outcome)}`,
         summary,
         result !== null && `Result: ${JSON.stringify(result)}`,
+        payload.facts.length > 0 && `Learnt: ${keysOf(payload.facts)}`,
         missing.length > 0 && `Lacks: ${missing.join(", ")}`,
         payload.reads.length > 0 &&
           `Read: ${payload.reads.map(({ name, error }) => (error ? `${name} (failed)` : name)).join(", ")}`,

@@ -8,7 +8,9 @@ import { phrasesFor } from "./phrases-for.js";
 import type { Step } from "./step.js";
 import { trustedContext } from "./trusted-context.js";
 
-export function awaitingUser({ effects }: Session): Effect[] {
+/** The effects to put to the user now. None while a role is asking too, since one "yes" would answer both. */
+export function awaitingUser({ effects, turn }: Session): Effect[] {
+  if (turn.asked.length > 0) return [];
   return latestEffects(effects).filter(({ status, gate }) => status === "pending" && gate === "user");
 }
 
@@ -27,9 +29,27 @@ export function confirmationRequest(step: Step, effects: readonly Effect[]): str
   return [...requests, phrasesFor(step).confirm].join("\n\n");
 }
 
+/** Remembers what the reply that has just been given asks the user to confirm. */
+export function noteShown(step: Step, effects: readonly Effect[]): void {
+  const { session, workflow } = step;
+  session.turn.shown = null;
+  if (effects.length === 0) return;
+  session.turn.shown = {
+    effects: effects.map(({ id }) => id),
+    messages: session.messages.length,
+    at: step.now(),
+  };
+  const shown = effects.map((effect) => ({
+    id: effect.id,
+    name: effect.name,
+    args: exactArguments(effect, session, workflow),
+  }));
+  step.record("confirmation.asked", { effects: shown });
+}
+
 /**
- * Settles all that awaits the user, by their new message. Only a plain yes confirms, and only what they had
- * been shown when they wrote it. Returns whether the message was such an answer, and so says nothing more.
+ * Settles what the user was asked to confirm, by their new message. Only a plain yes confirms, and only if they
+ * wrote it after being asked. Returns whether the message was such an answer, and so says nothing more.
  */
 export function settleConfirmations(step: Step, shown: Turn["shown"]): boolean {
   const { session } = step;
@@ -39,8 +59,8 @@ export function settleConfirmations(step: Step, shown: Turn["shown"]): boolean {
     shown?.messages === index && message?.role === "user" && (message.sentAt ?? shown.at) >= shown.at;
   const answer = follows ? plainAnswer(message.text, phrasesFor(step)) : undefined;
 
-  for (const effect of awaitingUser(session)) {
-    if (!answer || !shown?.effects.includes(effect.id)) {
+  for (const effect of awaitingUser(session).filter(({ id }) => shown?.effects.includes(id))) {
+    if (!answer) {
       step.settle(effect, "withdrawn", "the user did not confirm it as it stood");
       continue;
     }

@@ -26,13 +26,14 @@ interface Matter extends Pick<Escalation, "reason" | "question" | "recommendatio
   evidence: readonly Fact[];
   risks?: readonly string[];
   effect?: Escalation["effect"];
+  failure?: FailureType;
   draft?: ArtifactRef | null;
 }
 
 /** Hands a question to a person, in an envelope like any other. */
 export function escalate(step: Step, matter: Matter): void {
   const { workflow, session } = step;
-  const { reason, question, recommendation, assignment, effect = null, draft } = matter;
+  const { reason, question, recommendation, assignment, effect = null, failure = null, draft } = matter;
   const id = step.uniqueId("q", 12);
   const header = envelopeHeader(step);
   const facts = matter.evidence
@@ -73,6 +74,7 @@ export function escalate(step: Step, matter: Matter): void {
   const escalation = {
     id,
     reason,
+    failure,
     question,
     options: OPTIONS[reason],
     recommendation,
@@ -81,6 +83,7 @@ export function escalate(step: Step, matter: Matter): void {
     envelope,
   };
   session.pending.push(escalation);
+  session.progress.escalations += 1;
   step.record("escalation.raised", { escalation }, { handoffId: envelope.handoffId });
 }
 
@@ -102,10 +105,21 @@ export function escalateStuck(
   },
 ): void {
   const { problem, assignment, failure } = stuck;
+  const { pending, turn } = step.session;
+  const question = `${problem.replace(/[.\s]*$/, ".")} How should the run go on?`;
+  const same = pending.find(
+    (each) => each.question === question && each.assignment?.goal === assignment?.goal,
+  );
+  if (same) {
+    // Staff have been asked just this already, and now this turn waits for their answer too.
+    turn.overlooks = turn.overlooks.filter((id) => id !== same.id);
+    return;
+  }
   const known = currentFacts(step.session.facts, step.now()).filter((fact) => fact.source.kind !== "context");
   escalate(step, {
     reason: "stuck",
-    question: `${problem.replace(/[.\s]*$/, ".")} How should the run go on?`,
+    question,
+    failure,
     recommendation:
       (failure && ADVICE[failure]) ?? "Approve to try again, take over to steer, or reject to give up.",
     assignment,
@@ -118,4 +132,18 @@ export function escalateStuck(
 export function withdrawEscalation(step: Step, { id, envelope }: Escalation, why: string): void {
   step.session.pending = step.session.pending.filter((each) => each.id !== id);
   step.record("escalation.withdrawn", { escalationId: id, why }, { handoffId: envelope.handoffId });
+}
+
+/** Withdraws the questions about a step that has now gone through. What needs a person's judgement stays. */
+export function withdrawOvertaken(step: Step, { role, goal }: Assignment): void {
+  const { pending, turn, progress } = step.session;
+  const isThisStep = (other: Assignment) => other.role === role && other.goal === goal;
+  progress.deferred = progress.deferred.filter((other) => !isThisStep(other));
+  for (const escalation of pending) {
+    const { id, reason, failure, assignment } = escalation;
+    const isForStaff = reason !== "stuck" || failure === "needs_judgement" || failure === "not_authorised";
+    if (!isForStaff && turn.overlooks.includes(id) && (!assignment || isThisStep(assignment))) {
+      withdrawEscalation(step, escalation, `${role} has since done the step`);
+    }
+  }
 }

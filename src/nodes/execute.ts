@@ -37,6 +37,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | undefined
     if (withdrawIfVoid(step, effect) || !definition) return undefined;
     const objection = await objectionTo(definition, args, call);
     if (objection) return ["failed", objection];
+    step.config.signal?.throwIfAborted();
     if (await claims.take({ effectId: effect.id, sessionId, argsDigest }))
       return run(step, definition, args, call);
     claim = await claims.find(effect.id);

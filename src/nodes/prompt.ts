@@ -16,7 +16,7 @@ export function describeFacts(facts: Iterable<[string, FactDefinition]>): string
   return [...facts].map(([key, { schema, about, subject }]) => {
     const { $schema: _, ...type } = z.toJSONSchema(schema);
     const shape = type.enum?.join(" | ") ?? (type.type === "string" ? "" : JSON.stringify(type));
-    const notes = [about, shape && `Value: ${shape}`, subject && `Subject: its ${subject}`];
+    const notes = [about, shape && `Value: ${shape}`, subject && `Subject: the ${subject}`];
     return [key, notes.filter(Boolean).join(". ")].filter(Boolean).join(": ");
   });
 }
@@ -25,7 +25,7 @@ export function describeFacts(facts: Iterable<[string, FactDefinition]>): string
 export function findingSchema(keys: readonly string[]) {
   return z.object({
     key: z.enum(keys),
-    subject: z.string().nullable().default(null).describe("The id of the thing it is about, if it needs one"),
+    subject: z.string().nullable().default(null).describe("Only for a key that has a subject"),
     value: z.string().nullable().describe("As written in the source. JSON if not text"),
     quote: z.string().nullable().default(null).describe("The exact words that show it; null for a guess"),
   });

@@ -18,13 +18,17 @@ import { nameDraft, renderPacket } from "./render-packet.js";
 import { countTokens } from "./tokens.js";
 import { explain } from "./verdicts.js";
 
+/** A long chat may name any number of orders. The latest must travel, and the older compete like the rest. */
+const MUST_CARRY_PER_KEY = 8;
+
 export const packetPolicy: ContextPolicy = { name: "packet", build: compilePacket };
 
 /** Must-carry content whole, then whatever else bears on the request, best first, while the budget lasts. */
 export function compilePacket(request: ContextRequest): Context {
   const { memory, needs, mustCarry, budget, now } = request;
   const { all, live, stale } = takeApart(memory, now);
-  const required = new Set<Item>(coveredBy(needs.required, currentFacts(memory.facts, now)));
+  const byKey = groupBy(coveredBy(needs.required, currentFacts(memory.facts, now)), ({ key }) => key);
+  const required = new Set<Item>([...byKey.values()].flatMap((each) => each.slice(-MUST_CARRY_PER_KEY)));
   const facts = coveredBy([...needs.required, ...needs.optional], live.facts);
   const drafts = latestDrafts(memory.artifacts);
   const sections = [{ heading: "Drafts", lines: drafts.map(nameDraft) }, ...mustCarry];
@@ -34,7 +38,8 @@ export function compilePacket(request: ContextRequest): Context {
   const complete = (items: readonly Item[]) => {
     const carried = new Set([...required, ...items]);
     for (const item of [...carried]) {
-      const companions = "kind" in item ? ancestorsOf(item) : (sides.get(topicOf(item)) ?? []);
+      const companions =
+        "kind" in item ? ancestorsOf(item) : (sides.get(topicOf(item))?.slice(-MUST_CARRY_PER_KEY) ?? []);
       for (const companion of companions) if (!stale.has(companion)) carried.add(companion);
     }
     return carried;

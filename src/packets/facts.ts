@@ -26,7 +26,14 @@ export function currentFacts(facts: readonly Fact[], now: Time): Fact[] {
 
 /** Whether two facts speak of the same thing. */
 export function sameTopic(a: Pick<Fact, "key" | "subject">, b: Pick<Fact, "key" | "subject">): boolean {
-  return a.key === b.key && a.subject === b.subject;
+  return a.key === b.key && alike(a.subject, b.subject);
+}
+
+/** People and models write "Mug" and "mug" for one thing. */
+function alike(a: Json | undefined, b: Json): boolean {
+  return typeof a === "string" && typeof b === "string"
+    ? a.toLowerCase() === b.toLowerCase()
+    : sameValue(a, b);
 }
 
 /** The facts to append to `known`: the observations that add something, each naming what it supersedes. */
@@ -67,16 +74,19 @@ function repeats(observation: Observation, fact: Fact): boolean {
 
 /** A weaker standing never replaces a stronger one: the two stay side by side, as a disagreement. */
 function replaces(observation: Observation, fact: Fact): boolean {
-  if (observation.key !== fact.key || STRENGTH[observation.standing] < STRENGTH[fact.standing]) return false;
-  const sameSubject = observation.subject === fact.subject;
-  const corrected = observation.corrects != null && sameValue(observation.corrects, fact.value);
-  if (corrected) return sameSubject || observation.subject === null || fact.subject === null;
-  if (!sameSubject) return false;
-  // Taking back what was said of a subject need not name the value.
-  if (observation.value === null) return observation.subject !== null;
-  // A person's ruling settles every side of a question. A tool only updates what was observed before.
-  if (observation.source.kind === "decision" || sameValue(observation.value, fact.value)) return true;
-  return observation.standing === "confirmed" && fact.standing === "confirmed";
+  const { key, subject, value, standing, source, corrects } = observation;
+  if (key !== fact.key || STRENGTH[standing] < STRENGTH[fact.standing]) return false;
+
+  const namesIt =
+    corrects != null && (alike(corrects, fact.value) || (value === null && alike(corrects, fact.subject)));
+  if (!sameTopic(observation, fact)) return namesIt && (subject === null || fact.subject === null);
+
+  const isRuling = source.kind === "decision";
+  const takesBack = value === null && subject !== null;
+  // With no subject, a second statement may be of a second thing, so it is no update of the first.
+  const isUpdate =
+    standing === fact.standing && (standing === "confirmed" || (standing === "stated" && subject !== null));
+  return namesIt || isRuling || takesBack || isUpdate || sameValue(value, fact.value);
 }
 
 /** Whether what `fact` said is still held, by it or by a later observation of the same value. */

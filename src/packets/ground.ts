@@ -4,7 +4,7 @@ import type { Finding, Source, Standing } from "../contracts/fact.js";
 import { Json, type Leaf, leavesOf } from "../contracts/json.js";
 import { type Message, messageId } from "../contracts/message.js";
 import { later, type Time } from "../contracts/time.js";
-import type { FactDefinition } from "../contracts/workflow.js";
+import type { FactDefinition, Workflow } from "../contracts/workflow.js";
 import type { Observation } from "./facts.js";
 import { occurs } from "./occurs.js";
 
@@ -13,6 +13,8 @@ export interface Evidence {
   messages: readonly Message[];
   artifacts: readonly Artifact[];
 }
+
+const AGREES = /^\W*(?:(?:yes|yeah|yep|correct|right|exactly)\b|是的|对[^不]|没错)/i;
 
 /** Models change case, spacing and quotation marks when they copy, and none of those changes the sense. */
 function plain(text: string): string {
@@ -40,9 +42,23 @@ export function valueUnder({ schema }: FactDefinition, value: Json): Json | unde
   return value === null ? null : Json.safeParse(conform(schema, value).data).data;
 }
 
+/** The findings that meet the vocabulary, each with its standing. `finder` is the node that reported them. */
+export function groundAll(
+  findings: readonly Finding[],
+  vocabulary: Workflow["facts"],
+  evidence: Evidence,
+  finder: string,
+  now: Time,
+): Observation[] {
+  return findings.flatMap((finding) => {
+    const definition = vocabulary.get(finding.key);
+    return (definition && ground(finding, definition, evidence, finder, now)) ?? [];
+  });
+}
+
 /**
  * Gives a finding its standing, from where its quote is found and whether the quote bears the value out.
- * Returns nothing if the value breaks the fact's schema. `finder` is the node that reported it.
+ * Returns nothing if the value breaks the fact's schema.
  */
 export function ground(
   finding: Finding,
@@ -58,10 +74,11 @@ export function ground(
   const found = findQuote(quote, evidence, definition);
   // One of a closed set of values is a reading of the quote. Any other value has to stand in it.
   const isReading = ["enum", "boolean"].includes(definition.schema.def.type);
-  const borneOut = isReading || leavesOf(value).every((leaf) => holds(quote, leaf));
+  const words = `${found?.agreesTo ?? ""}\n${quote}`;
+  const borneOut = isReading || leavesOf(value).every((leaf) => holds(words, leaf));
   return {
     key: finding.key,
-    subject: finding.subject || null,
+    subject: (definition.subject && finding.subject) || null,
     value,
     standing: found && borneOut ? found.standing : "hypothesis",
     source: found?.source ?? { kind: "model", id: finder },
@@ -75,12 +92,15 @@ function findQuote(
   quote: string,
   { messages, artifacts }: Evidence,
   definition: FactDefinition,
-): { standing: Standing; source: Source } | undefined {
+): { standing: Standing; source: Source; agreesTo?: string } | undefined {
   const saidBy = (role: Message["role"], standing: Standing) => {
     const index = messages.findLastIndex((message) => message.role === role && quotes(quote, message.text));
-    return index < 0
-      ? undefined
-      : { standing, source: { kind: "message", id: messageId(index), quote } as const };
+    if (index < 0) return undefined;
+    // "Yes, that one" states the value that the assistant has just asked about.
+    const asked = messages[index - 1];
+    const agreesTo =
+      asked?.role === "assistant" && AGREES.test(messages[index]?.text ?? "") ? asked.text : undefined;
+    return { standing, source: { kind: "message", id: messageId(index), quote } as const, agreesTo };
   };
   const returnedByTool = () => {
     const artifact = artifacts.findLast(

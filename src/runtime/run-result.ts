@@ -1,5 +1,6 @@
 import type { Escalation } from "../contracts/escalation.js";
 import type { JsonObject } from "../contracts/json.js";
+import type { LedgerEvent } from "../contracts/ledger-event.js";
 import { reportsOfTurn, resultsOf, type Session } from "../contracts/session.js";
 
 /** Where a session stands once it has stopped running. */
@@ -15,14 +16,21 @@ export interface RunResult {
   model: string | null;
 }
 
-export function runResultOf(sessionId: string, session: Session, model: string | null): RunResult {
+export function runResultOf(
+  sessionId: string,
+  session: Session,
+  events: readonly LedgerEvent[],
+  model: string | null,
+): RunResult {
   const { phase } = session.ledger;
   const { pending } = session;
   const ended = phase === "done" || phase === "cancelled" ? phase : "failed";
+  // A run that first finishes an interrupted turn gives two replies.
+  const replies = events.flatMap((event) => (event.type === "turn.ended" ? event.payload.reply : []));
   return {
     sessionId,
     status: pending.length > 0 ? "waiting" : ended,
-    reply: session.turn.reply,
+    reply: replies.join("\n\n") || session.turn.reply,
     result: phase === "cancelled" ? {} : resultsOf(reportsOfTurn(session)),
     pending,
     model,

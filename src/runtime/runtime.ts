@@ -11,7 +11,7 @@ import type { Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { createGraph, type Graph } from "../graph/graph.js";
 import { type GraphOptions, partsOf } from "../graph/options.js";
-import { closes } from "../ledger/closes.js";
+import { closes, raisedIn } from "../ledger/closes.js";
 import { tell } from "../ledger/story.js";
 import { modelName } from "../models/model-name.js";
 import { faultIn } from "../nodes/human/fault-in.js";
@@ -146,21 +146,27 @@ export class Runtime {
     const parts = partsOf(workflow, this.graphOptions);
     const thread = new Thread(sessionId, graph, parts, this.copy, signal);
 
-    const raised = new Set<string>();
-    const session = await this.storage.withSession(sessionId, () => {
-      this.listeners.set(sessionId, (event) => {
-        if (event.type === "escalation.raised") raised.add(event.payload.escalation.id);
-        onEvent?.(event);
+    const events: LedgerEvent[] = [];
+    let session: Session | undefined;
+    try {
+      session = await this.storage.withSession(sessionId, () => {
+        this.listeners.set(sessionId, (event) => {
+          events.push(event);
+          onEvent?.(event);
+        });
+        return outsideAnyGraph(() => act(thread)).finally(() => this.listeners.delete(sessionId));
       });
-      return outsideAnyGraph(() => act(thread)).finally(() => this.listeners.delete(sessionId));
-    });
+    } finally {
+      await this.announce(sessionId, announceAll && session ? session.pending : raisedIn(events));
+    }
     if (!session)
       throw new InputError(`Session ${sessionId} stopped before it stored anything. Start it again.`);
-    await this.announce(
+    return runResultOf(
       sessionId,
-      session.pending.filter(({ id }) => announceAll || raised.has(id)),
+      session,
+      events,
+      parts.models.default ? modelName(parts.models.default) : null,
     );
-    return runResultOf(sessionId, session, parts.models.default ? modelName(parts.models.default) : null);
   }
 
   private readonly copy = async (events: readonly LedgerEvent[]): Promise<void> => {

@@ -57,7 +57,17 @@ export class Thread {
   }
 
   private async run(input: Parameters<Graph["invoke"]>[0]): Promise<Session | undefined> {
-    await this.graph.invoke(input, { ...this.config, signal: this.signal });
+    const effects: Promise<unknown>[] = [];
+    const configurable = {
+      ...this.config.configurable,
+      onEffectStep: (step: Promise<unknown>) => effects.push(step),
+    };
+    try {
+      await this.graph.invoke(input, { ...this.config, configurable, signal: this.signal });
+    } finally {
+      // The session's lock is not given up while an effect is under way, even on an abort.
+      await Promise.allSettled(effects);
+    }
     return (await this.load()).session;
   }
 

@@ -43,7 +43,7 @@ test.each([
   ["`context` must be a zod schema of plain JSON", { context: z.object({ at: z.date() }) }],
   ["fact order status: a key is words joined by dots", fact("order status")],
   ["fact context.id: keys under context.", fact("context.id")],
-  ["fact a: `path` and `subject` need a tool", fact("a", { path: "b" })],
+  ["fact a: `path` needs a tool", fact("a", { path: "b" })],
   ["fact a: ttl must be like", fact("a", { ttl: "1 hour" })],
   ["fact a: `schema` must be a zod schema", fact("a", { schema: z.bigint() })],
   ["role review: the graph uses this name", { roles: { review: { purpose: "Help." } } }],

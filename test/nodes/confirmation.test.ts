@@ -60,9 +60,7 @@ describe("a plain answer", () => {
 
 describe("the user's confirmation", () => {
   it("is asked for in code's words with the exact arguments, and the ledger says who gave it", async () => {
-    const { session, paid } = shop(
-      inOrder({ ...proposing(15), reply: "I have paid 1." }, { reply: "Paid." }),
-    );
+    const { session, paid } = shop(() => ({ ...proposing(15), reply: "Paid." }));
 
     expect(await session.start("Pay.", { user: "u-7" })).toMatchObject({
       status: "done",

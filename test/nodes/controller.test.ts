@@ -77,6 +77,18 @@ describe("handing off", () => {
     );
   });
 
+  it("does not outgrow its budget, however many values a required fact has had", async () => {
+    const ids = Array.from({ length: 60 }, (_, index) => `A-${1000 + index}`);
+    const rules = () => ({ output: { facts: ids.map((value) => ({ key: "order", value, quote: value })) } });
+    const clerk = role(({ facts }) => ({ result: facts.at(-1).value }), {
+      needs: { required: ["order"] },
+      budget: 200,
+    });
+    const session = sessionOf(team({ clerk }, { facts: { order: { schema: z.string() } } }), { rules });
+
+    expect((await session.start(ids.join(". "))).result.clerk).toBe("A-1059");
+  });
+
   it("fails loudly, and sends nothing, when must-carry content is over the budget", async () => {
     const roles = {
       talker: role(() => ({ result: "word ".repeat(200) })),

@@ -74,6 +74,14 @@ describe("the interrupt", () => {
     expect(paid).toEqual([{ amount: 10 }]);
   });
 
+  it("refuses a bare approval from a stale page, once the proposal has been made again", async () => {
+    const { answer, paid } = await paused(inOrder(proposing(5), { ...proposing(500), withdraws: ["pay"] }));
+    await answer({ type: "message", text: "Make it 500." });
+
+    await expect(answer(chatUi({ type: "approve" }))).rejects.toThrow("may be meant for another question");
+    expect(paid).toEqual([]);
+  });
+
   it("takes the answer to a stuck step through its form", async () => {
     const { answer, decisions } = await paused(
       inOrder({ outcome: "failed", failure: "needs_judgement" }, {}),

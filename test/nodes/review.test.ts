@@ -260,7 +260,7 @@ describe("parallel branches", () => {
     );
     const { pending } = await session.start();
 
-    expect(pending).toMatchObject([{ reason: "conflict" }]);
+    expect(pending).toMatchObject([{ reason: "conflict" }, { reason: "approval" }]);
     expect((await session.decide(pending[0], "reject")).status).toBe("failed");
     expect(paid).toEqual([]);
   });

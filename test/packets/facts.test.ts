@@ -46,6 +46,16 @@ describe("facts", () => {
       [1, 2],
     ],
     [
+      "a newer statement about a subject replaces the older, in any case",
+      [seen("stated", "A", { subject: "mug" }), seen("stated", "B", { subject: "Mug" })],
+      ["B"],
+    ],
+    [
+      "a thing is taken back by its name",
+      [seen("stated", "A", { subject: "mug" }), seen("stated", null, { corrects: "mug" })],
+      [],
+    ],
+    [
       "a guess cannot correct what was stated",
       [seen("stated", "A"), seen("hypothesis", "B", { corrects: "A" })],
       ["A", "B"],

@@ -39,6 +39,21 @@ describe("a finding's standing", () => {
     expect(grounded("North", '"depot": "North"', z.string(), { from: {} }).standing).toBe("hypothesis");
   });
 
+  it.each([
+    ["Yes, that one.", "stated"],
+    ["No, not that one.", "hypothesis"],
+  ])("for a value that the assistant asked about and the user met with %j is %s", (quote, standing) => {
+    const talk = [
+      { role: "assistant", text: "Do you mean A-1047?" },
+      { role: "user", text: quote },
+    ];
+    const finding = { key: "k", subject: "A-1047", corrects: null, value: "A-1047", quote };
+
+    expect(
+      ground(finding, { schema: z.string() }, { messages: talk, artifacts: [] }, "intake", NOW),
+    ).toMatchObject({ standing, subject: null });
+  });
+
   it("is none when the value breaks its schema", () => {
     expect(grounded("many", "I paid", z.number())).toBeUndefined();
   });

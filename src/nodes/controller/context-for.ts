@@ -10,6 +10,7 @@ import { roleSections } from "./sections.js";
 
 /** The share of a role's budget that a supplement may take. */
 const SUPPLEMENT_SHARE = 0.4;
+const FEW_EFFECTS = 3;
 
 /** Has the context policy build a role's packet, with whatever the role has asked for on earlier tries. */
 export async function contextFor(step: Step, role: Role, { goal, wanted }: Assignment): Promise<Context> {
@@ -45,12 +46,15 @@ export function supplementFor(step: Step, role: Role, wanted: readonly string[],
   return findSupplement({ memory: { ...step.session, facts }, wanted, alreadySent, budget, now: step.now() });
 }
 
-/** The role's effects that the goal names, or else all of them. Their parameters say which records matter. */
+/** The role's effects that the goal names, or else all of a few. Their parameters say which records matter. */
 function likelyEffects({ proposes }: Role, goal: string): ToolSpec[] {
   const named = proposes.filter((effect) => occurs(effect.name, goal));
-  return (named.length > 0 ? named : proposes).map(({ name, description, schema }) => ({
-    name,
-    description,
-    parameters: z.toJSONSchema(schema),
-  }));
+  // The parameters of many effects fit every record, and so single out none.
+  return (named.length > 0 || proposes.length > FEW_EFFECTS ? named : proposes).map(
+    ({ name, description, schema }) => ({
+      name,
+      description,
+      parameters: z.toJSONSchema(schema),
+    }),
+  );
 }

@@ -1,5 +1,5 @@
 import { Send } from "@langchain/langgraph";
-import { latestEffects } from "../../contracts/effect.js";
+import { type Effect, latestEffects } from "../../contracts/effect.js";
 import type { Session } from "../../contracts/session.js";
 import { withdrawIfVoid } from "../approval.js";
 import { hasNewsForUser, hasToConfirm } from "../reply.js";
@@ -18,16 +18,25 @@ export async function controller(step: Step): Promise<Send[] | "human" | "execut
     if (effect.status === "pending") withdrawIfVoid(step, effect);
   }
 
-  // Each pass fills the queue, ends the turn or raises an escalation, so the next one leaves the loop.
+  // What a person has approved runs at once, whatever else still waits.
+  if (approved(session).some((effect) => effect.gate !== "none")) return "execute";
+
+  // A pass that does not return fills the queue, ends the turn or raises a question, and so the next returns.
   while (true) {
     const dispatches = await dispatch(step);
     if (dispatches.length > 0) return dispatches.map((each) => new Send(each.envelope.handoffTo, each));
     if (awaitsPerson(session)) return hasNewsForUser(session) ? "reply" : "human";
-    if (latestEffects(session.effects).some((effect) => effect.status === "approved")) return "execute";
-    if (turn.ending || hasToConfirm(session)) return "reply";
+    if (approved(session).length > 0) return "execute";
+    if (turn.ending || (turn.after !== "message" && hasToConfirm(session))) return "reply";
+
+    if (session.pending.length === 0) turn.parked.push(...session.progress.deferred.splice(0));
     if (turn.parked.length > 0) turn.queue = turn.parked.splice(0);
     else await chooseNext(step);
   }
+}
+
+function approved({ effects }: Session): Effect[] {
+  return latestEffects(effects).filter(({ status }) => status === "approved");
 }
 
 function awaitsPerson({ pending, turn }: Session): boolean {

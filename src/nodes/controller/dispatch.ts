@@ -14,14 +14,14 @@ const REPEATS_ALLOWED = 1;
 export async function dispatch(step: Step): Promise<Dispatch[]> {
   const { turn } = step.session;
   const dispatches: Dispatch[] = [];
-  for (const assignment of turn.queue.splice(0)) {
+  const queue = turn.queue.splice(0);
+  for (const [index, assignment] of queue.entries()) {
     const spent = spentBudget(turn, step.workflow.limits);
     if (spent) {
       // One question covers all that the budget holds up.
-      if (step.session.pending.some(({ question }) => question.startsWith(spent)))
-        turn.parked.push(assignment);
-      else escalateStuck(step, { problem: spent, assignment });
-      continue;
+      escalateStuck(step, { problem: spent, assignment });
+      turn.parked.push(...queue.slice(index + 1));
+      break;
     }
     const sent = await send(step, assignment);
     if (sent) dispatches.push(sent);

@@ -1,6 +1,5 @@
 import { type Assignment, assign } from "../../contracts/assignment.js";
-import { sameValue } from "../../contracts/digest.js";
-import type { Handoff, Setback } from "../../contracts/session.js";
+import { type Handoff, reportOf, type Setback } from "../../contracts/session.js";
 import { clip } from "../../packets/clip.js";
 import { currentFacts } from "../../packets/facts.js";
 import { escalateStuck } from "../escalate.js";
@@ -16,7 +15,7 @@ export function remedy(step: Step, setback: Setback): void {
   if (!handoff) return;
   const { assignment } = handoff;
   const before = turn.askedBefore.find(
-    (asked) => asked.assignment.role === assignment.role && sameValue(asked.missing, setback.missing),
+    (asked) => asked.assignment.role === assignment.role && asked.about === aboutOf(setback),
   );
   const timesAsked = before?.times ?? 0;
   const plan = chooseRemedy(
@@ -28,7 +27,12 @@ export function remedy(step: Step, setback: Setback): void {
     { role: assignment.role, failure: setback.failure, remedy: plan.remedy, why: setback.detail },
     { handoffId: setback.handoffId },
   );
-  carryOut(step, plan, handoff, setback, timesAsked);
+  follow(step, plan, handoff, setback, timesAsked);
+}
+
+/** What tells one question to the user from another. */
+function aboutOf({ missing, question }: Setback): string {
+  return missing.join("; ") || (question ?? "");
 }
 
 function canSupplement(step: Step, { assignment, envelope }: Handoff, { missing }: Setback): boolean {
@@ -41,12 +45,12 @@ function canSupplement(step: Step, { assignment, envelope }: Handoff, { missing 
   return supplementFor(step, role, missing, envelope.context).lines.length > 0;
 }
 
-function carryOut(step: Step, plan: Plan, handoff: Handoff, setback: Setback, timesAsked: number): void {
+function follow(step: Step, plan: Plan, handoff: Handoff, setback: Setback, timesAsked: number): void {
   const { turn, reports } = step.session;
   const { role, goal, attempt, wanted } = handoff.assignment;
   const { handoffId, missing } = setback;
   const detail = clip(setback.detail, 200);
-  const lacked = clip(missing.join("; "), 100);
+  const lacked = clip(aboutOf(setback), 100);
   // A person's grant was for one handoff, so no later try inherits it.
   const again = (trigger: Assignment["trigger"], why: string) =>
     assign({ role, goal, why, trigger, attempt: attempt + 1, wanted: [...new Set([...wanted, ...missing])] });
@@ -65,7 +69,7 @@ function carryOut(step: Step, plan: Plan, handoff: Handoff, setback: Setback, ti
     case "ask_user": {
       turn.asked.push({
         assignment: { ...again("supplement", ""), wanted: [] },
-        missing,
+        about: aboutOf(setback),
         times: timesAsked + 1,
       });
       const questions = new Set([turn.ending?.reply, plan.question].filter(Boolean));
@@ -86,8 +90,7 @@ function carryOut(step: Step, plan: Plan, handoff: Handoff, setback: Setback, ti
       return;
     case "reroute":
       if (plan.role === null) {
-        const declined = { declined: true, summary: detail, result: null, risks: [], next: null };
-        reports.push({ handoffId, turn: turn.number, role, goal, ...declined, fingerprint: "" });
+        reports.push(reportOf({ handoffId, turn: turn.number, role, goal, summary: detail, declined: true }));
         turn.spent.repeats += 1;
       } else if (plan.returns) {
         const why = `${role} lacks it.`;

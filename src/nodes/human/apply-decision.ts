@@ -1,74 +1,78 @@
 import type { Decision } from "../../contracts/decision.js";
-import { latestEffects } from "../../contracts/effect.js";
+import { type Effect, latestEffects } from "../../contracts/effect.js";
+import type { Escalation } from "../../contracts/escalation.js";
 import { newTurn } from "../../contracts/session.js";
-import { withdrawEscalation } from "../escalate.js";
 import type { Step } from "../step.js";
 import { approve } from "./approve.js";
-import { answer, type Change, goOn, takeOver } from "./steer.js";
+import { giveUp } from "./give-up.js";
+import { type Change, goOn, takeAnswer, takeOver } from "./steer.js";
+
+type Destination = "intake" | "controller" | "execute";
 
 /** Applies a decision that `faultIn` has passed, records it, and says where the run resumes. */
-export function applyDecision(step: Step, decision: Decision): "intake" | "controller" | "execute" {
+export function applyDecision(step: Step, decision: Decision): Destination {
   const { session } = step;
-  const { turn, progress } = session;
   const escalation = session.pending.find(({ id }) => id === decision.escalationId);
   if (!escalation) return "controller";
   const effect = latestEffects(session.effects).find(({ id }) => id === escalation.effect?.id);
   session.pending = session.pending.filter((each) => each !== escalation);
   // A person has looked, so the budgets start afresh.
-  Object.assign(turn, { after: "decision", reply: null, spent: newTurn(0).spent });
+  Object.assign(session.turn, { after: "decision", reply: null, spent: newTurn(0).spent });
 
-  const approves = effect && (decision.type === "approve" || decision.type === "edit");
-  let changes: Change[] = [];
-  if (approves) changes = approve(step, decision, escalation, effect);
-  else if (decision.type === "approve") goOn(step, decision, escalation.assignment, "said to go on");
-  else if (decision.type === "answer") changes = answer(step, decision, escalation);
-  else if (decision.type === "take_over") changes = takeOver(step, decision, escalation);
-
-  // Messages that intake's model failed on are read now, since the person may have mended its settings.
-  const unread = progress.readByModel < progress.readByCode && decision.type !== "reject";
-  const resumesAt = approves ? "execute" : unread ? "intake" : "controller";
+  const changes = change(step, decision, escalation, effect);
+  const resumesAt = destinationOf(step, decision, effect);
   step.record(
     "decision.made",
     { decision, identity: "asserted", changes, resumesAt },
     { handoffId: escalation.envelope.handoffId, actor: decision.by },
   );
-
-  const words = (verb: string) => [`${decision.by} ${verb}`, decision.reason].filter(Boolean).join(": ");
-  if (!effect) {
-    if (decision.type === "reject") giveUp(step, words("gave up"));
-  } else if (decision.type === "reject") {
-    step.settle(effect, "rejected", words("rejected it"));
-  } else if (decision.type === "take_over") {
-    step.settle(effect, "withdrawn", words("took over"));
-  } else if (decision.type === "answer") {
-    const { happened } = decision;
-    step.settle(
-      effect,
-      happened ? "done" : "failed",
-      words(`found that it ${happened ? "took" : "did not take"} hold`),
-    );
-  }
+  // These record events of their own, which must follow the decision that causes them.
+  if (effect) endEffect(step, decision, effect);
+  else if (decision.type === "reject") giveUp(step, escalation, inWords(decision, "gave up"));
   return resumesAt;
 }
 
-/** Ends the turn as failed, and takes back what it had proposed. An effect in doubt still needs its answer. */
-function giveUp(step: Step, why: string): void {
-  const { session } = step;
-  const ofThisTurn = (runId: string) => runId === `${step.sessionId}/${session.turn.number}`;
-  const dropped = session.pending.filter(
-    ({ reason, envelope }) => reason !== "in_doubt" && ofThisTurn(envelope.runId),
-  );
-  for (const escalation of dropped) withdrawEscalation(step, escalation, why);
-  for (const effect of latestEffects(session.effects)) {
-    const isOpen = effect.status === "approved" || (effect.status === "pending" && effect.gate === "user");
-    if (isOpen || dropped.some((each) => each.effect?.id === effect.id)) {
-      step.settle(effect, "withdrawn", why);
-    }
+function change(
+  step: Step,
+  decision: Decision,
+  escalation: Escalation,
+  effect: Effect | undefined,
+): Change[] {
+  switch (decision.type) {
+    case "approve":
+    case "edit":
+      if (effect) return approve(step, decision, escalation, effect);
+      goOn(step, decision, escalation.assignment, "said to go on");
+      return [];
+    case "answer":
+      return takeAnswer(step, decision, escalation);
+    case "take_over":
+      return takeOver(step, decision, escalation);
+    case "reject":
+      return [];
   }
-  Object.assign(session.turn, {
-    queue: [],
-    replies: [],
-    asked: [],
-    ending: { status: "failed", reply: null, why },
-  });
+}
+
+function destinationOf(
+  { session: { progress } }: Step,
+  { type }: Decision,
+  effect: Effect | undefined,
+): Destination {
+  if (type === "reject") return "controller";
+  // Intake's model failed on some messages. They are read before anything runs, since one may say "stop".
+  if (progress.readByModel < progress.readByCode) return "intake";
+  return effect && (type === "approve" || type === "edit") ? "execute" : "controller";
+}
+
+/** Ends an effect that the decision does not send on to run. */
+function endEffect(step: Step, decision: Decision, effect: Effect): void {
+  if (decision.type === "reject") step.settle(effect, "rejected", inWords(decision, "rejected it"));
+  if (decision.type === "take_over") step.settle(effect, "withdrawn", inWords(decision, "took over"));
+  if (decision.type !== "answer") return;
+  if (decision.happened) step.settle(effect, "done", inWords(decision, "found that it took hold"));
+  else step.settle(effect, "failed", inWords(decision, "found that it did not take hold"));
+}
+
+function inWords({ by, reason }: Decision, did: string): string {
+  return reason ? `${by} ${did}: ${reason}` : `${by} ${did}`;
 }

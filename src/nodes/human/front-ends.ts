@@ -30,12 +30,13 @@ export const FrontEndAnswer = z.union([ChatUiAnswer, InboxAnswer]);
 export type FrontEndAnswer = z.infer<typeof FrontEndAnswer>;
 
 /**
- * The oldest question, in the shape that both render. Since their answers name no question, each can be used
- * only once in a session. So after the first, a question is approved through its form, whose title has its id.
+ * The oldest question, in the shape that both render. A bare "approve" names no question, and may come from a
+ * stale page or a second click. So any question but a session's first is approved through its form, whose title
+ * holds its id.
  */
 export function frontEndRequest({ pending: [escalation], progress }: Session) {
   if (!escalation) return {};
-  const isFirst = progress.spentAnswers.length === 0;
+  const isFirst = progress.escalations === 1;
   const name = isFirst ? titleOf(escalation) : `${titleOf(escalation)} ${escalation.id}`;
   const args = formOf(escalation);
   const offered = escalation.options.filter(
@@ -54,14 +55,18 @@ export function decisionFrom(
 ): Decision | string {
   if (!escalation) return "nothing is waiting for a decision";
   const { by, rejects, reason, form } = read(answer);
-  const titles = [titleOf(escalation), `${titleOf(escalation)} ${escalation.id}`];
-  if (form && !titles.includes(form.name)) return `this answers "${form.name}", which is not what is waiting`;
   if (progress.spentAnswers.includes(fingerprintOf(answer))) {
     return "this same answer has settled an earlier question. Submit this question's form, or give another reason";
   }
 
   const decided = { escalationId: escalation.id, by };
   if (rejects) return { ...decided, type: "reject", ...(reason?.trim() && { reason }) };
+  const title = titleOf(escalation);
+  const isThisOne =
+    form?.name === `${title} ${escalation.id}` ||
+    (progress.escalations === 1 && (form?.name ?? title) === title);
+  if (!isThisOne) return `this answer may be meant for another question. Submit the form of ${escalation.id}`;
+
   const shown = formOf(escalation);
   const changed = Object.entries(form?.args ?? {}).filter(
     ([key, value]) => textOf(value) !== textOf(shown[key]),

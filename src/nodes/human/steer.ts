@@ -3,6 +3,7 @@ import { conform } from "../../contracts/conform.js";
 import type { Decision } from "../../contracts/decision.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import { Json } from "../../contracts/json.js";
+import { reportOf } from "../../contracts/session.js";
 import { clip } from "../../packets/clip.js";
 import type { Observation } from "../../packets/facts.js";
 import { valueUnder } from "../../packets/ground.js";
@@ -28,7 +29,7 @@ export function goOn(
 }
 
 /** A person's facts are confirmed. Their words go whole to the role that was stuck, and in short to the rest. */
-export function answer(
+export function takeAnswer(
   step: Step,
   decision: Extract<Decision, { type: "answer" }>,
   escalation: Escalation,
@@ -77,13 +78,14 @@ export function takeOver(
     });
   }
   if (grant) changes.push({ what: "authority", from: null, to: grant });
-  if (reply) turn.replies = [{ handoffId: envelope.handoffId, text: reply }];
+  if (reply) turn.replies.push({ handoffId: envelope.handoffId, text: reply });
 
   if (next) {
     const goal = next === assignment?.role ? assignment.goal : (step.workflow.roles.get(next)?.purpose ?? "");
     changes.push({ what: "next role", from: assignment?.role ?? null, to: next });
     goOn(step, decision, { role: next, goal }, "took over and sent this to you");
   } else if (reply) {
+    turn.parked = [];
     turn.ending = { status: "done", reply: null, why: `${by} took over and replied.` };
   } else if (result === undefined) {
     goOn(step, decision, assignment, "took over and sent this back to you");
@@ -98,12 +100,11 @@ function supplyResult(step: Step, by: string, { assignment, envelope }: Escalati
   const returns = step.workflow.roles.get(role)?.returns;
   const result = returns ? Json.parse(conform(returns, given).data) : given;
   const summary = `${by} (staff) supplied the result: ${JSON.stringify(result)}`;
-  const report = { handoffId: envelope.handoffId, turn: turn.number, role, goal, summary, result };
-  reports.push({ ...report, declined: false, risks: [], next: null, fingerprint: "" });
+  reports.push(reportOf({ handoffId: envelope.handoffId, turn: turn.number, role, goal, summary, result }));
   turn.after = "return";
   return result;
 }
 
-function remark({ session }: Step, text: string): void {
+export function remark({ session }: Step, text: string): void {
   session.progress.remarks = [...session.progress.remarks, clip(text, 50)].slice(-REMARKS_KEPT);
 }

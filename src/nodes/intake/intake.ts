@@ -19,8 +19,9 @@ export async function intake(step: Step): Promise<"controller"> {
     throw new InputError("There is no new message to answer. Pass one in `messages`.");
   if (startsTurn) startTurn(step);
 
-  const fresh = messages.slice(progress.readByCode);
-  const artifacts = artifactsIn(messages, step.now(), progress.readByCode);
+  const readBefore = progress.readByCode;
+  const fresh = messages.slice(readBefore);
+  const artifacts = artifactsIn(messages, step.now(), readBefore);
   const byCode = [...readContext(step), ...step.keep(artifacts)];
   progress.historyTokens += countTokens(renderHistory(fresh));
   progress.readByCode = progress.heard = messages.length;
@@ -29,7 +30,7 @@ export async function intake(step: Step): Promise<"controller"> {
   const isAnswer = startsTurn && settleConfirmations(step, before.shown);
   if (isAnswer && !hasBacklog) progress.readByModel = messages.length;
 
-  const { facts, usage, failure } = await readByModel(step);
+  const { facts, usage, failure } = await readByModel(step, readBefore);
   step.record("intake.read", {
     messages: fresh.length,
     artifacts: artifacts.length,
@@ -41,13 +42,17 @@ export async function intake(step: Step): Promise<"controller"> {
   return "controller";
 }
 
+/** Budgets start afresh. What the last turn left waiting is carried over. */
 function startTurn(step: Step): void {
   const { session, workflow } = step;
+  const { number, parked, replies, asked } = session.turn;
   session.open = [];
   session.result = {};
+  session.progress.deferred.push(...parked);
   session.turn = {
-    ...newTurn(session.turn.number + 1),
-    askedBefore: session.turn.asked,
+    ...newTurn(number + 1),
+    replies,
+    askedBefore: asked,
     overlooks: session.pending.map((escalation) => escalation.id),
   };
   step.record("turn.started", {

@@ -1,8 +1,10 @@
 import { type Artifact, nextVersion } from "../../contracts/artifact.js";
 import { digest } from "../../contracts/digest.js";
+import type { Fact } from "../../contracts/fact.js";
 import { Json } from "../../contracts/json.js";
-import { reportsOfTurn } from "../../contracts/session.js";
-import { ground } from "../../packets/ground.js";
+import { reportOf, reportsOfTurn } from "../../contracts/session.js";
+import { groundAll } from "../../packets/ground.js";
+import { withdrawOvertaken } from "../escalate.js";
 import type { Step } from "../step.js";
 import type { Returned } from "./returned.js";
 
@@ -12,7 +14,7 @@ export function accept(step: Step, returned: Returned): Artifact[] {
   const { turn } = session;
   const { role, packet, envelope } = returned;
   const { handoffId, goal } = envelope;
-  learnFindings(step, returned);
+  withdrawOvertaken(step, returned.assignment);
 
   const drafts = packet.drafts.flatMap(({ name, content }) => {
     const draft = nextVersion(session, { name, content, author: role.name, observedAt: step.now() });
@@ -34,16 +36,28 @@ export function accept(step: Step, returned: Returned): Artifact[] {
   if (reportsOfTurn(session).some((report) => report.fingerprint === fingerprint)) turn.spent.repeats += 1;
 
   const { summary, risks, next } = packet;
-  const report = { handoffId, turn: turn.number, role: role.name, goal, declined: false, summary, result };
-  session.reports.push({ ...report, risks, next, fingerprint });
+  session.reports.push(
+    reportOf({
+      handoffId,
+      turn: turn.number,
+      role: role.name,
+      goal,
+      summary,
+      result,
+      risks,
+      next,
+      fingerprint,
+    }),
+  );
   return drafts;
 }
 
-export function learnFindings(step: Step, returned: Returned): void {
-  const evidence = { messages: step.session.messages, artifacts: returned.readable };
-  returned.findings = returned.packet.facts.flatMap((finding) => {
-    const definition = step.workflow.facts.get(finding.key);
-    return (definition && ground(finding, definition, evidence, returned.role.name, step.now())) ?? [];
-  });
-  returned.facts.push(...step.learn(returned.findings));
+/** Admits what the role reports as fact, and returns what of it was new. */
+export function learnFindings(step: Step, returned: Returned): Fact[] {
+  const { packet, readable, role } = returned;
+  const evidence = { messages: step.session.messages, artifacts: readable };
+  returned.findings = groundAll(packet.facts, step.workflow.facts, evidence, role.name, step.now());
+  const facts = step.learn(returned.findings);
+  returned.facts.push(...facts);
+  return facts;
 }

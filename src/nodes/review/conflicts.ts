@@ -15,6 +15,9 @@ export function raiseConflicts(step: Step, branches: readonly Returned[]): strin
   conflicts.push(...conflictingResults(step, branches));
   if (conflicts.length === 0) return [];
 
+  // The user must not be told both sides.
+  for (const { envelope } of branches) step.dropReply(envelope.handoffId);
+
   const disputed = step.session.facts.filter((fact) => topics.some((topic) => sameTopic(fact, topic)));
   // Sides take turns, so that a cut to the evidence cannot fall on one of them alone.
   const longest = Math.max(...branches.map(({ facts }) => facts.length));

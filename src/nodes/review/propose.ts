@@ -1,14 +1,14 @@
 import { latestVersion, refTo } from "../../contracts/artifact.js";
 import { digest, sameValue } from "../../contracts/digest.js";
-import { type Effect, latestEffects, type TracedArgument } from "../../contracts/effect.js";
+import { type Effect, latestEffects } from "../../contracts/effect.js";
 import { JsonObject, textOf } from "../../contracts/json.js";
 import type { Proposal } from "../../contracts/return-packet.js";
 import type { EffectDefinition } from "../../contracts/workflow.js";
 import { currentFacts } from "../../packets/facts.js";
-import { exactArguments, questionOn, whyVoid, withDraftText, withdraw } from "../approval.js";
-import { escalate } from "../escalate.js";
+import { exactArguments, whyVoid, withDraftText, withdraw } from "../approval.js";
 import type { Step } from "../step.js";
 import { trustedContext } from "../trusted-context.js";
+import { askApproval } from "./ask-approval.js";
 import { evidenceFor } from "./evidence-for.js";
 import type { Returned } from "./returned.js";
 import { traceArguments } from "./trace-arguments.js";
@@ -44,8 +44,8 @@ function proposeOne(
   conflicts: readonly string[],
 ): Effect {
   const { session, workflow } = step;
-  const { name, risk, draft: field } = definition;
-  const { packet, envelope, role } = returned;
+  const { name, draft: field } = definition;
+  const { envelope, role } = returned;
   const { handoffId } = envelope;
   const draft = field ? latestVersion(session.artifacts, textOf(proposal.args[field])) : undefined;
   const exact = JsonObject.parse(definition.schema.parse(withDraftText(proposal.args, field, draft)));
@@ -53,13 +53,14 @@ function proposeOne(
 
   const isSame = (other: Effect) =>
     other.name === name && sameValue(exactArguments(other, session, workflow), exact);
-  const twins = latestEffects(session.effects).filter(
-    (other) => other.proposalDigest === proposalDigest || isSame(other),
+  const standing = latestEffects(session.effects).find(
+    (other) => (other.proposalDigest === proposalDigest || isSame(other)) && stillStands(other, step),
   );
-  const standing = twins.find((twin) => stillStands(twin, step));
   if (standing) {
-    // The role's words assumed that this proposal would run. It is the earlier one that counts.
-    if (standing.status !== "done" || !isSame(standing)) step.dropReply(handoffId);
+    // The role's words assume that its proposal runs, so they share the fate of the earlier one.
+    const reply = session.turn.replies.find((each) => each.handoffId === handoffId);
+    if (standing.status === "rejected" || !isSame(standing)) step.dropReply(handoffId);
+    else if (reply && standing.status !== "done") reply.handoffId = standing.handoffId;
     return standing;
   }
 
@@ -88,30 +89,9 @@ function proposeOne(
   };
   session.effects.push(effect);
   step.record("effect.proposed", { effect }, { handoffId, actor: role.name });
-  if (gate !== "staff") return effect;
-
-  const text: TracedArgument[] =
-    field && draft
-      ? [{ name: field, value: draft.content, basis: "draft", sources: [{ kind: "artifact", id: draft.id }] }]
-      : [];
-  const twin = twins.findLast(({ status }) => status !== "withdrawn" && status !== "pending");
-  escalate(step, {
-    reason: "approval",
-    question: questionOn(definition, exact),
-    recommendation: `${role.name} recommends approving: ${proposal.reason || packet.summary || "no reason given"}`,
-    assignment: returned.assignment,
-    from: role.name,
-    why: `${name} needs approval (${risk.replace("_", " ")}).`,
-    evidence,
-    risks: [
-      ...conflicts,
-      ...(twin ? [`The same ${name} was proposed before, and is ${twin.status}.`] : []),
-      ...packet.risks,
-      ...packet.uncertainties,
-    ],
-    effect: { id: effect.id, name, risk, arguments: [...traced, ...text] },
-    draft: effect.restsOn.draft,
-  });
+  if (gate === "staff") {
+    askApproval(step, returned, { effect, definition, reason: proposal.reason, traced, evidence, conflicts });
+  }
   return effect;
 }
 
@@ -131,12 +111,13 @@ function gateOf(
   args: JsonObject,
   disputed: boolean,
 ): Effect["gate"] {
+  if (disputed) return "staff";
   if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";
   const facts = currentFacts(step.session.facts, step.now()).filter(
     ({ standing }) => standing === "confirmed",
   );
   try {
-    return !disputed && definition.confirmedBy(args, { facts, context: trustedContext(step) }) === "user"
+    return definition.confirmedBy(args, { facts, context: trustedContext(step) }) === "user"
       ? "user"
       : "staff";
   } catch {

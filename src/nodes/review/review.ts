@@ -57,7 +57,6 @@ function receive(step: Step, handoff: Handoff, delivery: Delivery | undefined): 
   }
   if (!packet) return undefined;
   step.record("handoff.acked", { at }, by);
-  step.record("handoff.returned", { packet, reads, usage }, by);
   session.turn.spent.tokens += totalTokens(usage);
 
   const toolResults = delivery.toolResults.map(
@@ -72,26 +71,27 @@ function receive(step: Step, handoff: Handoff, delivery: Delivery | undefined): 
       }),
   );
   const readable = session.artifacts.filter(({ id }) => handoff.envelope.authoritySnapshot.read.includes(id));
-  const facts = step.keep(toolResults);
-  return {
+  const returned = {
     ...handoff,
     role,
     packet,
     toolResults,
     readable: [...readable, ...toolResults],
-    facts,
+    facts: step.keep(toolResults),
     findings: [],
   };
+  if (packet.outcome !== "done") learnFindings(step, returned);
+  step.record("handoff.returned", { packet, reads, facts: returned.facts, usage }, by);
+  return returned;
 }
 
 async function passes(step: Step, returned: Returned): Promise<boolean> {
   const { packet, envelope } = returned;
   const { handoffId } = envelope;
   if (packet.outcome !== "done") {
-    learnFindings(step, returned);
     takeBack(step, returned, latestEffects(step.session.effects));
     const { missing, reply: question, next } = packet;
-    setBack(step, handoffId, failureOf(packet), packet.summary || missing.join("; "), {
+    setBack(step, handoffId, failureOf(packet), packet.summary || missing.join("; ") || (question ?? ""), {
       missing,
       question,
       next,
@@ -108,9 +108,10 @@ async function passes(step: Step, returned: Returned): Promise<boolean> {
     setBack(step, handoffId, overstepped ? "not_authorised" : "broken_contract", details.join("; "));
     return false;
   }
+  const facts = learnFindings(step, returned);
   const drafts = accept(step, returned);
   const artifacts = [...returned.toolResults, ...drafts].map(refTo);
-  step.record("review.passed", { facts: returned.facts, artifacts, usage }, { handoffId });
+  step.record("review.passed", { facts, artifacts, usage }, { handoffId });
   return true;
 }
 

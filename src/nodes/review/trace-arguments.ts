@@ -16,7 +16,7 @@ interface Trace {
 }
 
 /** One word with a digit in it, that is no amount, date or time: a thing to be copied, never worked out. */
-function isIdentifier(leaf: Leaf): leaf is string {
+function mustBeCopied(leaf: Leaf): leaf is string {
   if (typeof leaf !== "string" || !/^[!-~]{4,}$/.test(leaf) || !/[\d@]/.test(leaf)) return false;
   return !/^([-+$]?\d{1,4}|[-+$]?[\d,]*\.\d+|\d{4}-\d\d(-\d\d.*)?|\d\d?:\d\d.*)$/.test(leaf);
 }
@@ -34,7 +34,7 @@ export function unfoundedIdentifiers(args: JsonObject, memory: Memory, now: Time
     ...memory.facts.map((fact) => (fact.source.kind === "model" ? "" : JSON.stringify(fact.value))),
   ];
   return leavesOf(args)
-    .filter(isIdentifier)
+    .filter(mustBeCopied)
     .flatMap((leaf) => {
       if (stated(memory.facts, leaf) && !affirmed(leaf))
         return `${leaf} is a value that the user has corrected`;

@@ -17,7 +17,7 @@ const WAY_OF_WORKING = [
 ];
 
 const ON_EFFECTS =
-  'You change nothing yourself. Propose a change in "effects", with exact arguments: it runs later, once the user or staff have agreed, so do not ask for confirmation yourself. Do not repeat one that your context lists as done, pending or rejected. If the user has changed or called off a pending one, name it in "withdraws".';
+  'You change nothing yourself. Propose a change in "effects", with exact arguments: it runs later, once the user or staff have agreed, so do not ask for confirmation yourself. A reply beside it is held, and reaches the user only once it has run as proposed. Do not repeat one that your context lists as done, pending or rejected. If the user has changed or called off a pending one, name it in "withdraws".';
 
 const OPEN_TOOL: ToolSpec = {
   name: OPEN_ARTIFACT,

@@ -15,7 +15,7 @@ export interface Order {
   };
 }
 
-/** A shop's records, all made up. A fork replaces this with calls to its own systems. */
+/** A shop's records, all made up. No effect changes them, so the example runs again and again. A fork replaces this with calls to its own systems. */
 const ORDERS: Order[] = [
   {
     orderId: "A-1041",

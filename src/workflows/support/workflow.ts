@@ -32,7 +32,8 @@ export const support = defineWorkflow({
     },
     "request.swap": {
       schema: z.string(),
-      about: "The colour that the customer wants an item exchanged for. Its subject is the item, such as mug",
+      about: "The colour that the customer wants an item exchanged for",
+      subject: "item, in one word",
     },
     "order.status": { schema: z.string(), from: lookUpOrder, ...ofOrder },
     "order.total": { schema: z.number(), from: lookUpOrder, ...ofOrder },
@@ -73,7 +74,7 @@ export const support = defineWorkflow({
     exchanges: {
       purpose: "Exchange items of an order for another colour.",
       instructions:
-        "Read the order and its alternatives. Propose one exchange of exactly the items that the customer still wants changed, and leave the reply null. If a colour is not in stock, say which are.",
+        "Read the order and its alternatives. Propose one exchange of exactly the items that the customer still wants changed, and leave the reply null. If a colour is not in stock, propose nothing, and ask which of the others will do.",
       needs: { required: ["request.orderId"], optional: ["request.swap", "order.total"], results: [] },
       tools: [lookUpOrder, listAlternatives],
       proposes: [exchangeItems],

@@ -1,0 +1,28 @@
+import { latestEffects } from "../../contracts/effect.js";
+import type { Escalation } from "../../contracts/escalation.js";
+import { withdraw } from "../approval.js";
+import { withdrawEscalation } from "../escalate.js";
+import type { Step } from "../step.js";
+import { remark } from "./steer.js";
+
+/** Gives up the turn that raised `escalation`, with all that it proposed. Other turns' work is left alone. */
+export function giveUp(step: Step, { envelope }: Escalation, why: string): void {
+  const { session } = step;
+  const { turn } = session;
+  const number = Number(envelope.runId.split("/").at(-1));
+
+  for (const effect of latestEffects(session.effects)) {
+    if (effect.turn === number && ["pending", "approved"].includes(effect.status))
+      withdraw(step, effect, why);
+  }
+  for (const other of session.pending) {
+    // An effect in doubt still needs its answer.
+    if (other.envelope.runId === envelope.runId && other.reason !== "in_doubt")
+      withdrawEscalation(step, other, why);
+  }
+  if (number === turn.number) Object.assign(turn, { parked: [], replies: [], asked: [] });
+  else session.progress.deferred = [];
+
+  remark(step, `Give up on this: ${envelope.goal}`);
+  turn.ending = { status: "failed", reply: null, why };
+}
