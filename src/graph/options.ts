@@ -13,8 +13,8 @@ export interface GraphOptions {
   claims: Claims;
   /** With no `default` among them, the workflow's stand-in serves, if it has one. */
   models?: Models;
-  /** Leave it out under a host that brings its own: Studio, LangGraph's server or a parent graph. */
-  checkpointer?: BaseCheckpointSaver;
+  /** Leave it out under Studio or LangGraph's server. As a subgraph, `true` keeps the session from turn to turn. */
+  checkpointer?: BaseCheckpointSaver | true;
   policy?: ContextPolicy;
   clock?: Clock;
 }

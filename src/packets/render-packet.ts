@@ -58,8 +58,8 @@ export function renderExcerpts(excerpts: readonly Excerpt[]): string {
   return oneLine(parts.join(""));
 }
 
-export function nameDraft({ id, name, version, content }: Artifact): string {
-  return `${id}: ${name}, version ${version}, ${countTokens(content)} tokens`;
+export function nameDraft({ id, version, content }: Artifact): string {
+  return `${id}: version ${version}, ${countTokens(content)} tokens`;
 }
 
 function under(heading: string, lines: string[]): string[] {

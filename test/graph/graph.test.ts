@@ -21,6 +21,11 @@ function bare(options = { checkpointer: new MemorySaver() }) {
   return { paid, graph: createGraph(workflow, { claims: memoryStorage().claims, ...options }) };
 }
 
+const parentOf = (graph) =>
+  new StateGraph(new StateSchema({ messages: MessagesValue }))
+    .addNode("baton", graph)
+    .addEdge(START, "baton")
+    .compile({ checkpointer: new MemorySaver() });
 const gateOf = (output) => output.__interrupt__[0].value.pending[0];
 const approval = (gate) => new Command({ resume: { type: "approve", escalationId: gate.id, by: "dana" } });
 
@@ -78,10 +83,7 @@ describe("the graph by itself", () => {
 
   it("keeps its gates inside a parent graph", async () => {
     const { graph, paid } = bare({});
-    const parent = new StateGraph(new StateSchema({ messages: MessagesValue }))
-      .addNode("baton", graph)
-      .addEdge(START, "baton")
-      .compile({ checkpointer: new MemorySaver() });
+    const parent = parentOf(graph);
     const first = gateOf(await parent.invoke(hello, config));
     expect(paid).toEqual([]);
     const second = gateOf(await parent.invoke(approval(first), config));
@@ -103,6 +105,28 @@ describe("the graph by itself", () => {
     await expect(graph.invoke(input, config)).rejects.toThrow(message);
 
     expect(gateOf(await graph.invoke(hello, config)).reason).toBe("approval");
+  });
+
+  it("keeps its session from turn to turn inside a parent graph", async () => {
+    const { pay, paid } = payment({ confirmedBy: () => "user" });
+    const roles = {
+      payer: { purpose: "Pay.", proposes: [pay], run: () => ({ ...proposing(1), reply: "Paid." }) },
+    };
+    const graph = createGraph(defineWorkflow({ name: "desk", roles }), {
+      claims: memoryStorage().claims,
+      checkpointer: true,
+    });
+    const parent = parentOf(graph);
+    await parent.invoke(hello, config);
+    const { messages } = await parent.invoke({ messages: [{ role: "user", content: "yes" }] }, config);
+
+    expect(messages.map(({ text }) => text)).toEqual([
+      "Pay them.",
+      expect.stringContaining("Run pay?"),
+      "yes",
+      "Paid.",
+    ]);
+    expect(paid).toHaveLength(1);
   });
 
   it("says so when it is given no message", async () => {

@@ -36,7 +36,7 @@ describe("must-carry content", () => {
       "## Stated by the user",
       "- request.orderId = KD-4401",
       "## Drafts",
-      expect.stringMatching(/^- d1: email, version 2, \d+ tokens$/),
+      expect.stringMatching(/^- d1: version 2, \d+ tokens$/),
       "## Results",
       "- billing: eligible",
     ]);

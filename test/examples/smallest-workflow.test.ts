@@ -1,0 +1,29 @@
+import { readFile } from "node:fs/promises";
+import { expect, it, onTestFinished } from "vitest";
+import { rooms } from "../../examples/smallest-workflow.js";
+import { memoryStorage, modelsFromEnv, Runtime } from "../../src/index.js";
+import { inTurn, startOpenAiServer } from "../fixtures/openai-server.js";
+
+it("books a room through the real client, once somebody approves", async () => {
+  const effects = [{ name: "bookRoom", args: { room: "Oak", day: "Monday" }, reason: "Asked for." }];
+  const server = await startOpenAiServer(
+    inTurn({ output: { summary: "Proposed.", effects, reply: "Oak is yours." } }),
+  );
+  onTestFinished(server.close);
+  const models = modelsFromEnv({ OPENAI_BASE_URL: server.url });
+  const runtime = new Runtime({ workflows: [rooms], storage: memoryStorage(), models });
+
+  const { pending } = await runtime.start("rooms", {
+    messages: [{ role: "user", content: "Oak on Monday, please." }],
+  });
+  const run = await runtime.decide({ type: "approve", escalationId: pending[0].id, by: "dana" });
+
+  expect(run).toMatchObject({ status: "done", reply: "Oak is yours." });
+  expect(server.requests).toHaveLength(1);
+});
+
+it("stands in the manual as it stands in its file", async () => {
+  expect(await readFile("docs/workflows.md", "utf8")).toContain(
+    await readFile("examples/smallest-workflow.ts", "utf8"),
+  );
+});
