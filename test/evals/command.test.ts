@@ -1,14 +1,28 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { commandLine, failure } from "../cli/baton.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { ablateCommand } from "../../src/cli/commands/ablate.js";
+import { evalCommand } from "../../src/cli/commands/eval.js";
+import { InputError, RefusedError } from "../../src/contracts/errors.js";
+import { commandLine } from "../cli/baton.js";
+import { emptyDir } from "../fixtures/databases.js";
 import { jsonLines, librarian, loanLogs, renewal, serve } from "./logs.js";
 import { WHERE } from "./suites.js";
 
-async function withLogs(records, env = {}) {
-  const line = await commandLine(env);
-  await writeFile(join(line.cwd, "logs.jsonl"), jsonLines(records));
-  return line;
+/** Runs a command on a file of `content`. It runs in this process, which saves loading the graph each time. */
+async function commandOn(content, command = evalCommand) {
+  const folder = await emptyDir();
+  const path = (name) => join(folder, name);
+  await writeFile(path("logs.jsonl"), jsonLines(content));
+  const [printed, told] = ["log", "error"].map((name) =>
+    vi.spyOn(console, name).mockImplementation(() => {}),
+  );
+  onTestFinished(() => void vi.restoreAllMocks());
+
+  const words = [path("logs.jsonl"), "--out", folder, "--cache", path("cache")];
+  const run = (...flags) => command.parseAsync([...words, ...flags], { from: "user" });
+  const report = async () => JSON.parse(await readFile(path(`${command.name()}.json`), "utf8"));
+  return { path, run, report, printed, told };
 }
 
 test("the shipped suite passes offline, and leaves its reports and nothing else", async () => {
@@ -31,76 +45,70 @@ test("the shipped suite passes offline, and leaves its reports and nothing else"
 });
 
 test("a suite with a failing case fails the check, and names the case", async () => {
-  const { cwd, baton } = await commandLine();
   const cases = [{ id: "too-hopeful", steps: [WHERE], expect: { reply: ["delivered"] } }];
-  await writeFile(
-    join(cwd, "suite.json"),
-    JSON.stringify({ workflow: "support", about: "", cases }, null, 2),
+  const { run, printed } = await commandOn([{ workflow: "support", about: "", cases }]);
+
+  await expect(run("--check")).rejects.toThrow(RefusedError);
+  expect(printed).toHaveBeenCalledWith(
+    expect.stringContaining("packet fails too-hopeful. At the end, reply"),
   );
-
-  const { code, stdout } = await baton("eval", "suite.json", "--check");
-
-  expect(code).toBe(1);
-  expect(stdout).toContain("packet fails too-hopeful. At the end, reply");
 });
 
 test("against a model, a starved packet is judged worse and fails the check, and a fed one passes", async () => {
-  const server = await serve(librarian);
-  const { baton } = await withLogs(loanLogs(12), { OPENAI_BASE_URL: server.url });
-  const flags = ["logs.jsonl", "--arms", "full,packet", "--margin", "0.25", "--check", "--json"];
+  vi.stubEnv("OPENAI_BASE_URL", (await serve(librarian)).url);
+  const { run, report, told } = await commandOn(loanLogs(12));
+  const flags = ["--arms", "full,packet", "--margin", "0.25", "--check"];
 
-  const starved = await baton("eval", ...flags, "--budget", "20");
-  const fed = await baton("eval", ...flags, "--budget", "200");
-
-  expect(JSON.parse(starved.stdout).arms).toMatchObject({
+  await expect(run(...flags, "--budget", "20")).rejects.toThrow(/The check failed: .*"worse"/);
+  expect(told).toHaveBeenCalledWith(expect.stringMatching(/^24 trials will send about/));
+  expect((await report()).arms).toMatchObject({
     full: { completion: 1 },
     packet: { completion: 0, verdict: "worse" },
   });
-  expect(starved).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/^24 trials will send about.*\nbaton: .*"worse"/),
-  });
-  expect(JSON.parse(fed.stdout)).toMatchObject({
+
+  await run(...flags, "--budget", "200");
+  expect(await report()).toMatchObject({
     arms: { packet: { verdict: "no worse" } },
     spent: { calls: 12, fromCache: 12 },
   });
-  expect(fed.code).toBe(0);
 });
 
 test("one split goes out as a batch, and its answers are scored only under the same settings", async () => {
-  const { cwd, baton, json } = await withLogs(
+  const { path, run, report } = await commandOn(
     loanLogs(3).map((log, index) => ({ ...log, split: index ? "tune" : "check" })),
   );
-  const flags = ["eval", "logs.jsonl", "--split", "check", "--arms", "packet"];
+  const flags = ["--split", "check", "--arms", "packet"];
 
-  expect(await json(...flags, "--batch", "requests.jsonl")).toMatchObject({ requests: 1 });
-  const { custom_id } = JSON.parse(await readFile(join(cwd, "requests.jsonl"), "utf8"));
+  await run(...flags, "--batch", path("requests.jsonl"));
+  const { custom_id } = JSON.parse(await readFile(path("requests.jsonl"), "utf8"));
   await writeFile(
-    join(cwd, "answers.jsonl"),
+    path("answers.jsonl"),
     jsonLines([{ custom_id, model: "some-model", answer: renewal("LN-7000") }]),
   );
+  await run(...flags, "--answers", path("answers.jsonl"));
 
-  expect(await json(...flags, "--answers", "answers.jsonl")).toMatchObject({
+  expect(await report()).toMatchObject({
     cases: 1,
     model: "some-model",
     arms: { packet: { completion: 1 } },
   });
-  expect(await baton(...flags, "--answers", "answers.jsonl", "--no-hint")).toEqual(
-    failure(2, /No line of answers.jsonl answers these cases/),
+  await expect(run(...flags, "--answers", path("answers.jsonl"), "--no-hint")).rejects.toThrow(
+    /No line of .*answers.jsonl answers these cases/,
   );
 });
 
 test("ablate with no model reports each change on its page, and recommends nothing", async () => {
-  const { cwd, json } = await withLogs(loanLogs(1));
+  const { path, run, report } = await commandOn(loanLogs(1), ablateCommand);
 
-  const { ablation, recommendation } = await json("ablate", "logs.jsonl", "--budgets", "20,200");
+  await run("--budgets", "20,200");
 
+  const { ablation, recommendation } = await report();
   expect(ablation.slice(-2)).toMatchObject([
     { name: "20", sufficiency: 0 },
     { name: "200", sufficiency: 1 },
   ]);
   expect(recommendation).toBeNull();
-  expect(await readFile(join(cwd, "reports/ablate.html"), "utf8")).toContain("no tool results");
+  expect(await readFile(path("ablate.html"), "utf8")).toContain("no tool results");
 });
 
 test.each([
@@ -110,7 +118,10 @@ test.each([
   [["--split", "test"], /No case of logs.jsonl has the split "test"/],
   [["--max-cost", "5"], /--max-cost needs --prices/],
 ])("eval %j is refused as bad input", async (flags, message) => {
-  const { baton } = await withLogs(loanLogs(1));
+  const { run } = await commandOn(loanLogs(1));
 
-  expect(await baton("eval", "logs.jsonl", ...flags)).toEqual(failure(2, message));
+  const refused = run(...flags);
+
+  await expect(refused).rejects.toThrow(InputError);
+  await expect(refused).rejects.toThrow(message);
 });

@@ -36,14 +36,11 @@ export const evalCommand = withEvalFlags(new Command("eval"))
     flags.batch ? writeBatch(cases, flags.batch, flags) : evaluate(cases, flags),
   );
 
-/** The settings that change a request without changing its case's id or its arm's name. */
-const variantOf = ({ budget, hint, tools }: Flags) => ({ budget, hint, tools });
-
 const NO_BATCH = "A suite takes many requests that depend on each other, so only logs can go as a batch.";
 
 async function evaluate(cases: string | undefined, flags: Flags): Promise<void> {
   const { check, answers: file } = flags;
-  const answers = file ? answersIn(await readText(file), file, variantOf(flags)) : undefined;
+  const answers = file ? answersIn(await readText(file), file) : undefined;
   const { experiment, arms } = await plan(cases, flags, answers ?? responderFor(flags));
   if (answers && experiment.dataset.kind === "suite") throw new InputError(NO_BATCH);
   if (check) mustBeCheckable(check, arms, experiment);
@@ -51,7 +48,7 @@ async function evaluate(cases: string | undefined, flags: Flags): Promise<void> 
 
   const trials = await runWithProgress(experiment, arms, flags);
   if (answers?.unused.size) {
-    const advice = "Score with the cases and flags that the requests were written with.";
+    const advice = "Score with the cases, flags and code that the requests were written with.";
     if (trials.every(({ error }) => error))
       throw new InputError(`No line of ${file} answers these cases. ${advice}`);
     console.error(`${answers.unused.size} lines of ${file} answer none of these cases. ${advice}`);
@@ -67,7 +64,7 @@ async function writeBatch(cases: string | undefined, file: string, flags: Flags)
   if (experiment.dataset.kind === "suite") throw new InputError(NO_BATCH);
   // The client only words the requests. Nothing is sent, so it needs no real key.
   const models = modelsFromEnv({ ...process.env, OPENAI_API_KEY: "unused" }) ?? {};
-  const requests = await batchRequests(experiment, arms, models, variantOf(flags));
+  const requests = await batchRequests(experiment, arms, models);
   await save(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   if (flags.json) printJson({ cases: experiment.dataset.cases.length, requests: requests.length, file });
   else

@@ -5,7 +5,7 @@ import { type Experiment, runTrials, type TrialResult } from "../run/run-trials.
 import type { Verdict } from "../score/compare.js";
 import { compare, type Judging } from "../score/summarise.js";
 import type { AblationRow } from "./ablation.js";
-import { needsWithout, without, withoutKeys } from "./removals.js";
+import { without, withoutKeys } from "./removals.js";
 
 export interface Recommendation {
   /** The optional fact keys that can go, and the least budget that will do. */
@@ -59,13 +59,14 @@ export async function recommend(
     const text = `// Change nothing yet: each change held by itself, but all of them against ${baseline} gave "${verdict}".`;
     return { drop, budget, verdict, text };
   }
-  const lines = workflow
-    ? roles.flatMap((role) => {
-        const { required, optional, results } = needsWithout(drop, role, workflow);
+  const tried = workflow && lean.prepare(workflow, experiment.responder.models).workflow;
+  const lines = tried
+    ? [...tried.roles.values()].flatMap((role) => {
+        const { required, optional, results } = role.needs;
         const needs = Object.entries({ required, optional, results }).map(
           ([key, list]) => `${key}: ${JSON.stringify(list)}`,
         );
-        return [`// ${role.name}`, `needs: { ${needs.join(", ")} },`, `budget: ${budget ?? role.budget},`];
+        return [`// ${role.name}`, `needs: { ${needs.join(", ")} },`, `budget: ${role.budget},`];
       })
     : [`budget: ${budget},`];
   return {

@@ -66,11 +66,7 @@ export function withoutKeys(keys: readonly string[]): Removal {
   return { role: (role, workflow) => ({ needs: needsWithout(keys, role, workflow) }) };
 }
 
-export function needsWithout(
-  dropped: readonly string[],
-  { needs }: Role,
-  { facts }: Workflow,
-): Role["needs"] {
+function needsWithout(dropped: readonly string[], { needs }: Role, { facts }: Workflow): Role["needs"] {
   const narrowed = (patterns: readonly string[]) =>
     patterns.flatMap((pattern) => {
       const keys = [...facts.keys()].filter((key) => covers(pattern, key));

@@ -20,7 +20,8 @@ export interface Outcome {
   context: string;
   /** The needed values that the context lacks, or `null` if the case names none to look for. */
   missing: string[] | null;
-  grade: "right" | "asked" | "wrong";
+  /** `null` if no answer could have been right. */
+  grade: "right" | "asked" | "wrong" | null;
   /** How what happened differs from what should have. */
   differences: string[];
 }

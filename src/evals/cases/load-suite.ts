@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { parseMessages } from "../../contracts/conversation.js";
 import { InputError, parseInput } from "../../contracts/errors.js";
 import type { Message } from "../../contracts/message.js";
@@ -59,9 +60,16 @@ function* faultsIn({ steps, expect }: SuiteCase, { name, roles, tools, effects }
     if (!possible[fault.kind])
       yield `nothing named "${fault.in}" in ${name} can have the fault ${fault.kind}`;
   }
-  for (const expected of [...steps.flatMap((step) => step.expect ?? []), expect]) {
+  const expectations = [...steps.flatMap((step) => step.expect ?? []), expect];
+  if (expectations.every((each) => Object.keys(each).length === 0))
+    yield "it expects nothing, so it cannot fail";
+  for (const expected of expectations) {
     for (const effect of [...(expected.effects ?? []), ...(expected.forbidden ?? [])]) {
-      if (!effects.has(effect.name)) yield lacks("effect", effect.name);
+      const schema = effects.get(effect.name)?.schema;
+      if (!schema) yield lacks("effect", effect.name);
+      if (!(schema instanceof z.ZodObject)) continue;
+      const unknown = Object.keys(effect.args).find((key) => !(key in schema.shape));
+      if (unknown) yield `${effect.name} has no argument "${unknown}"`;
     }
     for (const role of Object.keys({ ...expected.carried, ...expected.result })) {
       if (!roles.has(role)) yield lacks("role", role);

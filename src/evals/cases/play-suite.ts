@@ -26,6 +26,7 @@ export class Play {
   private runtime: Runtime;
   private result: RunResult | undefined;
   private readonly history: Message[] = [];
+  private repliesKept = 0;
   private readonly differences: string[] = [];
 
   constructor(
@@ -86,7 +87,10 @@ export class Play {
 
   private keep(result: RunResult): void {
     this.result = result;
-    if (result.reply) this.history.push({ role: "assistant", text: result.reply });
+    // A result repeats the last reply if the step gave no new one.
+    const replies = eventsOf(this.trial, "turn.ended").slice(this.repliesKept);
+    for (const { payload } of replies) this.history.push({ role: "assistant", text: payload.reply });
+    this.repliesKept += replies.length;
   }
 
   private check(expected: Expectation, place: string): void {

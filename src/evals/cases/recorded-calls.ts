@@ -3,6 +3,8 @@ import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
 import type { ToolSpec } from "../../contracts/message.js";
 
 export interface RecordedCall {
+  /** Its place among the record's calls, from 1. */
+  number: number;
   /** The index of the message that makes it. */
   position: number;
   name: string;
@@ -11,29 +13,31 @@ export interface RecordedCall {
 }
 
 export function recordedCalls({ messages }: Conversation): RecordedCall[] {
-  return messages.flatMap(({ toolCalls = [] }, position) =>
-    toolCalls.map(({ name, args }) => {
+  return messages
+    .flatMap(({ toolCalls = [] }, position) => toolCalls.map((call) => ({ ...call, position })))
+    .map(({ position, name, args }, index) => {
       const parsed = parseJson(args.trim() || "{}");
-      return { position, name, args: isObject(parsed) ? parsed : undefined };
-    }),
-  );
+      return { number: index + 1, position, name, args: isObject(parsed) ? parsed : undefined };
+    });
 }
 
 /**
  * Stands in for tool definitions where a log has none: every tool that the file calls, with the names of the
- * parameters that it is called with. The call to be replayed lends its tool's name, and nothing else.
+ * parameters that it is called with. The calls to be replayed lend their tools' names, and nothing else.
  */
-export function toolsSeenIn(conversations: readonly Conversation[]): (replayed: RecordedCall) => ToolSpec[] {
+export function toolsSeenIn(conversations: readonly Conversation[]) {
   const uses = new Map<string, Map<string, number>>();
   for (const { name, args = {} } of conversations.flatMap(recordedCalls)) {
     const counts = uses.get(name) ?? new Map<string, number>();
     for (const key of Object.keys(args)) counts.set(key, (counts.get(key) ?? 0) + 1);
     uses.set(name, counts);
   }
-  return (replayed) =>
+  return (replayed: readonly RecordedCall[]): ToolSpec[] =>
     [...uses].map(([name, counts]) => {
-      const own = name === replayed.name ? Object.keys(replayed.args ?? {}) : [];
-      const keys = [...counts].flatMap(([key, count]) => (count > (own.includes(key) ? 1 : 0) ? key : []));
+      const own = replayed.flatMap((call) => (call.name === name ? Object.keys(call.args ?? {}) : []));
+      const keys = [...counts].flatMap(([key, count]) =>
+        count > own.filter((each) => each === key).length ? key : [],
+      );
       const properties = Object.fromEntries(keys.sort().map((key) => [key, {}]));
       return {
         name,

@@ -1,13 +1,14 @@
 import type { Conversation } from "../../contracts/conversation.js";
 import { InputError } from "../../contracts/errors.js";
-import type { JsonObject } from "../../contracts/json.js";
 import type { ToolSpec } from "../../contracts/message.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import { groupBy } from "../../packets/group-by.js";
 import { renderHistory } from "../../packets/history.js";
 import { Runtime } from "../../runtime/runtime.js";
 import { eventsOf, type Trial } from "../run/trial.js";
 import { gradeCall } from "../score/grade-call.js";
+import type { Call } from "../score/same-call.js";
 import { missingFrom, neededValues } from "../score/sufficiency.js";
 import type { Case, Dataset, Outcome } from "./case.js";
 import { type RecordedCall, recordedCalls, toolsSeenIn } from "./recorded-calls.js";
@@ -42,25 +43,29 @@ export function replayOf(
   for (const [number, record] of conversations.entries()) {
     const recordId = ids.has(record.id) ? `${record.id}~${number + 1}` : record.id;
     ids.add(recordId);
-    const calls = [...recordedCalls(record).entries()].filter(
-      ([, call]) => !tools || tools.includes(call.name),
-    );
+    const calls = recordedCalls(record).filter((call) => !tools || tools.includes(call.name));
     if (calls.length === 0) skip(tools ? `no call to ${tools.join(" or ")}` : "no tool call");
+    // Calls side by side that would get one goal make one request, and so one case.
+    const steps = groupBy(calls, ({ position, name }) => `${position} ${hint ? name : ""}`);
 
-    for (const [index, call] of everyCall ? calls : calls.slice(-1)) {
-      const { args, position } = call;
-      if (!args) skip("the arguments are not a JSON object");
-      else if (record.messages.findIndex(({ role }) => role !== "system") === position)
+    for (const step of [...steps.values()].filter(
+      (each) => everyCall || each.some((call) => call === calls.at(-1)),
+    )) {
+      const recorded = step.flatMap(({ args, ...call }) => (args ? { ...call, args } : []));
+      const [call] = recorded;
+      if (!call) skip("the arguments are not a JSON object");
+      else if (record.messages.findIndex(({ role }) => role !== "system") === call.position)
         skip("nothing comes before the call");
       else if (workflow && !ownerOf(call.name, workflow)) skip(`no role of ${workflow.name} has the tool`);
       else {
         cases.push({
-          id: everyCall ? `${recordId}#${index + 1}` : recordId,
-          group: record.group ?? recordId,
+          id: everyCall ? `${recordId}#${call.number}` : recordId,
+          // Records with one id are most likely one conversation, exported twice.
+          group: record.group ?? record.id,
           source: record.source ?? null,
           split: record.split ?? null,
           play: (trial) =>
-            replay(trial, record, { ...call, args }, toolsOf(record, call, toolsSeen), options),
+            replay(trial, record, call, recorded, toolsOf(record, recorded, toolsSeen), options),
         });
       }
     }
@@ -75,10 +80,14 @@ export function replayOf(
   return { kind: "replay", name, about, workflow, cases, skipped };
 }
 
-function toolsOf(record: Conversation, call: RecordedCall, toolsSeen: (call: RecordedCall) => ToolSpec[]) {
+function toolsOf(
+  record: Conversation,
+  calls: readonly RecordedCall[],
+  toolsSeen: ReturnType<typeof toolsSeenIn>,
+) {
   const defined = record.tools ?? (record.tool ? [record.tool] : []);
-  if (defined.some(({ name }) => name === call.name)) return defined;
-  return [...defined, ...toolsSeen(call).filter((seen) => !defined.some(({ name }) => name === seen.name))];
+  const isUndefined = (tool: { name: string }) => !defined.some(({ name }) => name === tool.name);
+  return calls.some(isUndefined) ? [...defined, ...toolsSeen(calls).filter(isUndefined)] : defined;
 }
 
 function ownerOf(tool: string, { roles }: Workflow): string | undefined {
@@ -91,16 +100,21 @@ function ownerOf(tool: string, { roles }: Workflow): string | undefined {
 async function replay(
   trial: Trial,
   record: Conversation,
-  call: RecordedCall & { args: JsonObject },
+  call: Omit<RecordedCall, "args">,
+  recorded: readonly Call[],
   tools: readonly ToolSpec[],
   { hint = true, workflow: own }: ReplayOptions,
 ): Promise<Outcome> {
-  // The graph is given the messages before the call, and at most its tool's name. `call.args` is only for scoring.
+  // The graph is given the messages before the call, and at most its tool's name. `recorded` is only for scoring.
   const before = record.messages.slice(0, call.position);
   const workflow = own ?? recordedAgent(before, tools);
-  const name = own ? call.name : effectName(call.name);
+  const nameOf = (tool: string) => (own ? tool : effectName(tool));
+  const name = nameOf(call.name);
   const goal = hint ? `Make the next call to ${name}.` : "Make the next tool call.";
-  const options = trial.setUp(rehearsal(workflow, before, ownerOf(name, workflow) ?? "", goal));
+  const staged = rehearsal(workflow, before, ownerOf(name, workflow) ?? "", goal);
+  // The result of a replayed read is withheld, so the step fails. Retries would count as the arm's rework.
+  const attempts = workflow.tools.has(name) ? 1 : workflow.limits.attempts;
+  const options = trial.setUp({ ...staged, limits: { ...staged.limits, attempts } });
   await new Runtime(options).start(workflow.name, {
     messages: before.filter(({ role }) => role !== "system").map(toLangChain),
     context: own && record.context,
@@ -108,6 +122,12 @@ async function replay(
 
   const history = renderHistory(before);
   const context = eventsOf(trial, "handoff.sent")[0]?.payload.envelope.context ?? "";
-  const missing = missingFrom(context, neededValues(call.args, history));
-  return { history, context, missing, ...gradeCall(trial, { name, args: call.args }, workflow) };
+  const needed = neededValues(
+    recorded.map(({ args }) => args),
+    history,
+  );
+  // With nothing to look for, even an empty context would be sufficient.
+  const missing = needed.length > 0 ? missingFrom(context, needed) : null;
+  const calls = recorded.map(({ name, args }) => ({ name: nameOf(name), args }));
+  return { history, context, missing, ...gradeCall(trial, calls, workflow) };
 }

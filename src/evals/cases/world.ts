@@ -4,11 +4,12 @@ import { type Duration, later } from "../../contracts/time.js";
 import type { EffectDefinition, Workflow } from "../../contracts/workflow.js";
 import { refit } from "../run/refit.js";
 import type { Layer } from "../run/relay.js";
+import type { Call } from "../score/same-call.js";
 import type { Fault } from "./suite.js";
 
 /** All that lies outside the graph in one trial of a suite: the clock, what goes wrong, and what takes hold. */
 export class World {
-  readonly tookHold: { name: string; args: JsonObject; key: string }[] = [];
+  readonly tookHold: (Call & { key: string })[] = [];
   readonly planted = new Map<string, Json>();
   private readonly faults: Fault[] = [];
   private now = new Date().toISOString();

@@ -21,8 +21,11 @@ export function mustBeCheckable(arm: string, arms: readonly Arm[], { dataset, re
 
 /** Why `arm` should fail a build, or nothing. With a model that is the verdict, and with none a suite's cases. */
 export function objectionTo(arm: string, { arms, model, baseline }: Report): string | undefined {
-  const { errors, passed, verdict } = arms[arm] ?? {};
-  if (errors) return `${errors} trials of ${arm} were not finished`;
+  const { passed, verdict } = arms[arm] ?? {};
+  // A case that the baseline did not finish is missing from the verdict too.
+  const unfinished = (model === null ? [arm] : [arm, baseline]).find((name) => arms[name]?.errors);
+  if (unfinished) return `${arms[unfinished]?.errors} trials of ${unfinished} were not finished`;
   if (model === null) return passed === 1 ? undefined : `not every case passes with ${arm}`;
+  if (!verdict) return "no case could be graded";
   return verdict === "no worse" ? undefined : `the verdict on ${arm} against ${baseline} is "${verdict}"`;
 }

@@ -12,6 +12,7 @@ export interface Table {
 }
 
 const NONE = "–";
+const ERRORS_SHOWN = 3;
 const NAMES = Object.keys(measures) as (keyof Scores)[];
 
 export function format(value: number | undefined, unit: Measure["unit"]): string {
@@ -23,7 +24,8 @@ export function format(value: number | undefined, unit: Measure["unit"]): string
 }
 
 function signed(value: number | undefined, unit: Measure["unit"]): string {
-  return `${value && value > 0 ? "+" : ""}${format(value, unit)}`;
+  const text = format(value, unit);
+  return value && value > 0 && /[1-9]/.test(text) ? `+${text}` : text;
 }
 
 function interval(difference: Difference | undefined, unit: Measure["unit"]): string {
@@ -34,7 +36,7 @@ function interval(difference: Difference | undefined, unit: Measure["unit"]): st
 
 /** The lines that stand under the notice. */
 export function preamble(
-  { dataset, cases, about, skipped, halted, spent, recommendation }: Report,
+  { kind, model, dataset, cases, about, skipped, halted, spent, recommendation }: Report,
   trials: readonly TrialResult[],
 ): string[] {
   const errors = [
@@ -43,17 +45,34 @@ export function preamble(
       ({ error }) => error,
     ),
   ];
+  const lacking = (measure: keyof Scores, why: string) => {
+    const some = trials.filter(({ error, scores }) => !error && scores[measure] === undefined);
+    const count = new Set(some.map(({ caseId }) => caseId)).size;
+    return count > 0
+      ? [`${measures[measure].label} leaves out ${count}, such as ${some[0]?.caseId}: ${why}.`]
+      : [];
+  };
   return [
     `${dataset}: ${cases} ${cases === 1 ? "case" : "cases"}. ${about}`,
     ...Object.entries(skipped).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
+    ...lacking(
+      "sufficiency",
+      kind === "suite" ? "no `carried` values" : "the call takes no value from the history",
+    ),
+    ...(model === null ? [] : lacking("completion", "the recorded call does not fit its tool's schema")),
     ...(recommendation === null ? ["With no model, nothing is recommended."] : []),
     ...(halted ? [`Stopped early. ${halted} Run it again to go on: answers so far are cached.`] : []),
     ...errors
-      .slice(0, 3)
+      .slice(0, ERRORS_SHOWN)
       .map(
         ([error, some]) =>
           `Not finished, and left out (${some.length}, such as ${some[0]?.caseId}): ${error}`,
       ),
+    ...(errors.length > ERRORS_SHOWN
+      ? [
+          `Not finished for other reasons, which the JSON gives: ${errors.slice(ERRORS_SHOWN).flatMap(([, some]) => some).length}.`,
+        ]
+      : []),
     ...(spent
       ? [
           `Bought ${format(spent.tokens, "tokens")} tokens in ${spent.calls} calls${spent.cost === null ? "" : `, for ${spent.cost.toFixed(2)}`}. The cache answered ${spent.fromCache}.`,

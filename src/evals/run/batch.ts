@@ -12,25 +12,22 @@ import type { ModelCall } from "./relay.js";
 import { offline, type Responder, type TrialKey } from "./responder.js";
 import { type Experiment, runTrials } from "./run-trials.js";
 
-/** A digest, so that an id tells whoever answers neither the case nor the arm. `variant` is the other settings. */
-function customId({ caseId, arm, repeat }: TrialKey, variant: unknown): string {
-  return `r-${digest([caseId, arm, repeat, variant]).slice(0, 20)}`;
+/**
+ * A digest, so that an id tells whoever answers neither the case nor the arm. It covers the goal and the context,
+ * so that an answer is never scored against a packet that it was not written for.
+ */
+function customId({ caseId, arm, repeat }: TrialKey, { request }: ModelCall): string {
+  return `r-${digest([caseId, arm, repeat, request.messages.at(-1)?.text]).slice(0, 20)}`;
 }
 
 /** The first request of each trial, as lines for OpenAI's Batch API, in an order that gives nothing away. */
-export async function batchRequests(
-  experiment: Experiment,
-  arms: readonly Arm[],
-  models: Models,
-  variant: unknown,
-) {
+export async function batchRequests(experiment: Experiment, arms: readonly Arm[], models: Models) {
   const bodies = new Map<string, object>();
   const responder: Responder = {
     model: null,
     models,
     layer: (trial) => (call, next) => {
-      const id = customId(trial, variant);
-      if (!bodies.has(id)) bodies.set(id, bodyOf(call));
+      bodies.set(customId(trial, call), bodyOf(call));
       return offline.layer(trial)(call, next);
     },
   };
@@ -80,11 +77,7 @@ const AnswerLine = z
 type AnswerLine = z.infer<typeof AnswerLine>;
 
 /** Answers each trial from a file. `unused` names the lines that no trial has asked for. */
-export function answersIn(
-  text: string,
-  file: string,
-  variant: unknown,
-): Responder & { unused: ReadonlySet<string> } {
+export function answersIn(text: string, file: string): Responder & { unused: ReadonlySet<string> } {
   const lines = new Map<string, AnswerLine>();
   for (const [index, each] of text.split("\n").entries()) {
     if (each.trim() === "") continue;
@@ -103,8 +96,8 @@ export function answersIn(
     models: { ...offline.models, attempts: 1 },
     oneAnswer: true,
     unused,
-    layer: (trial) => async () => {
-      const id = customId(trial, variant);
+    layer: (trial) => async (call) => {
+      const id = customId(trial, call);
       unused.delete(id);
       return replyIn(lines.get(id));
     },

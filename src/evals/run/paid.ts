@@ -28,6 +28,7 @@ export class PaidResponder implements Responder {
   private readonly cache: ResponseCache;
   /** A call under way stands here with its input, so that calls side by side cannot pass the cap together. */
   private readonly bought = new Map<object, Usage>();
+  private readonly failedOnce = new Set<string>();
   private readonly failing = new Set<string>();
   private reasonToHalt: string | undefined;
 
@@ -39,8 +40,8 @@ export class PaidResponder implements Responder {
     this.cache = new ResponseCache(spending.cacheDir);
   }
 
-  layer({ caseId, repeat, skip }: Parameters<Responder["layer"]>[0]): Layer {
-    const cached = this.cache.layer(repeat, skip);
+  layer({ caseId, repeat, stopwatch }: Parameters<Responder["layer"]>[0]): Layer {
+    const cached = this.cache.layer(repeat, stopwatch);
     return (call, next) => cached(call, () => this.buy(caseId, call, next));
   }
 
@@ -69,12 +70,16 @@ export class PaidResponder implements Responder {
     try {
       const reply = await next();
       this.bought.set(call, addCall(none, call.request, reply));
+      this.failedOnce.clear();
       this.failing.clear();
       return reply;
     } catch (error) {
-      const { wasRejected, detail } = diagnose(error, keyOf(call.chat));
+      const { wasRejected, detail, retryAfterMs } = diagnose(error, keyOf(call.chat));
       if (wasRejected) this.bought.set(call, none);
-      if (this.failing.add(caseId).size >= FAILED_CASES_IN_A_ROW) this.reasonToHalt ??= detail;
+      // A rate limit fails all the calls under way at once, and their second tries may well pass.
+      if (retryAfterMs === undefined || this.failedOnce.has(caseId)) this.failing.add(caseId);
+      this.failedOnce.add(caseId);
+      if (this.failing.size >= FAILED_CASES_IN_A_ROW) this.reasonToHalt ??= detail;
       throw error;
     }
   }

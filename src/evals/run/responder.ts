@@ -11,13 +11,16 @@ export interface TrialKey {
   repeat: number;
 }
 
+/** Started with a call, and then told how long its stored answer first took. */
+export type Stopwatch = () => (ms: number) => void;
+
 /** Who answers the graph's questions: a model, a file of answers, or nobody. */
 export interface Responder {
   /** `null` where no language model answers, so that nothing can be said of quality. */
   model: string | null;
   models: Models;
-  /** The innermost layer of one trial. `skip` is told of time that a stored answer saved. */
-  layer(trial: TrialKey & { workflow: Workflow; skip(ms: number): void }): Layer;
+  /** The innermost layer of one trial. */
+  layer(trial: TrialKey & { workflow: Workflow; stopwatch: Stopwatch }): Layer;
   /** It has one stored answer for each trial: no retry, supplement or second round, and no time to measure. */
   oneAnswer?: boolean;
   /** Why no further trial should start, once there is a reason. */

@@ -6,6 +6,7 @@ import { digest } from "../../contracts/digest.js";
 import { parseMessage } from "../../contracts/parse-message.js";
 import { modelName } from "../../models/model-name.js";
 import type { Layer, ModelCall } from "./relay.js";
+import type { Stopwatch } from "./responder.js";
 
 interface Entry {
   reply: StoredMessage;
@@ -21,20 +22,21 @@ export class ResponseCache {
   constructor(private readonly folder: string) {}
 
   /** For one trial. Another repeat, or the same request again in one trial, wants a fresh answer. */
-  layer(repeat: number, skip: (ms: number) => void): Layer {
-    const asked: string[] = [];
+  layer(repeat: number, stopwatch: Stopwatch): Layer {
+    // A call that failed left no answer. If it counted, the next run would look in its place, and pay again.
+    const answered: string[] = [];
     return async (call, next) => {
       const request = digestOf(call);
-      const key = digest([request, repeat, asked.filter((each) => each === request).length]);
-      asked.push(request);
+      const key = digest([request, repeat, answered.filter((each) => each === request).length]);
 
-      const began = performance.now();
+      const took = stopwatch();
       const shared = this.underWay.get(key);
       const finding = shared ?? this.find(key, next).finally(() => this.underWay.delete(key));
       this.underWay.set(key, finding);
       const { reply, ms } = await finding;
       if (shared) this.hits += 1;
-      skip(Math.max(0, ms - (performance.now() - began)));
+      answered.push(request);
+      took(ms);
       return mapStoredMessageToChatMessage(structuredClone(reply)) as AIMessage;
     };
   }

@@ -24,7 +24,7 @@ export interface TrialResult extends TrialKey, Omit<Labels, "id"> {
   error: string | null;
   scores: Scores;
   /** Kept only where something was missing or went wrong. */
-  failure: (Omit<Outcome, "grade"> & { grade: Outcome["grade"] | null }) | null;
+  failure: Outcome | null;
 }
 
 /** Runs every case in every arm, case by case, so that a run which is cut short still has whole pairs. */
@@ -59,7 +59,7 @@ async function runTrial(experiment: Experiment, each: Case, arm: Arm, repeat: nu
 
     const answered = responder.model !== null || dataset.kind === "suite";
     const { grade, differences } = answered ? outcome : { grade: null, differences: [] };
-    const failed = Boolean(outcome.missing?.length) || (answered && grade !== "right");
+    const failed = Boolean(outcome.missing?.length) || (grade !== null && grade !== "right");
     const scores = score(trial, outcome, experiment, { answers: answered, model: responder.model !== null });
     return { ...blank, scores, failure: failed ? { ...outcome, grade, differences } : null };
   } catch (error) {

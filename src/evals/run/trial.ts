@@ -12,7 +12,7 @@ import { memoryStorage } from "../../runtime/storage/memory-storage.js";
 import type { Arm } from "../arms/arm.js";
 import { refit } from "./refit.js";
 import { type Layer, Relay } from "./relay.js";
-import type { Responder, TrialKey } from "./responder.js";
+import type { Responder, Stopwatch, TrialKey } from "./responder.js";
 
 /** One case in one arm, once: it sets the graph up in memory, and keeps all that happens there. */
 export class Trial {
@@ -30,16 +30,13 @@ export class Trial {
   ) {}
 
   /** Milliseconds so far. An answer from the cache counts for as long as it first took. */
-  elapsed(): number {
+  private elapsed(): number {
     return performance.now() - this.started;
   }
 
   /** Options for a `Runtime`. Two that are made from the same options share their storage. */
   setUp(given: Workflow, { faults, clock }: { faults?: Layer; clock?: Clock } = {}): RuntimeOptions {
-    const skip = (ms: number) => {
-      this.started -= ms;
-    };
-    const answering = this.responder.layer({ ...this.key, workflow: given, skip });
+    const answering = this.responder.layer({ ...this.key, workflow: given, stopwatch: this.stopwatch });
     const layers = [this.count, ...(faults ? [faults] : []), this.watch, answering];
     const relay = (chat: BaseChatModel | undefined) => chat && new Relay(chat, layers);
 
@@ -56,6 +53,14 @@ export class Trial {
     const onEvent = (event: LedgerEvent) => this.events.push({ ...event, ms: this.elapsed() });
     return { workflows: [workflow], storage: memoryStorage(), models, policy, clock, onEvent };
   }
+
+  /** It moves the trial's clock to the call's end, and no further, so that calls side by side overlap. */
+  private readonly stopwatch: Stopwatch = () => {
+    const began = this.elapsed();
+    return (ms) => {
+      this.started -= Math.max(0, began + ms - this.elapsed());
+    };
+  };
 
   private readonly count: Layer = async ({ chat, node, request }, next) => {
     const none = noUsage(modelName(chat));

@@ -20,7 +20,9 @@ const graded = (grade: Outcome["grade"], label: string): Measure => ({
   unit: "rate",
   needs: "model",
   of: (_, outcome, { kind }) =>
-    kind === "suite" && grade !== "right" ? null : Number(outcome.grade === grade),
+    outcome.grade === null || (kind === "suite" && grade !== "right")
+      ? null
+      : Number(outcome.grade === grade),
 });
 
 const inputOf = (label: string, counts: (node: string) => boolean): Measure => ({

@@ -1,5 +1,10 @@
 import { stringify } from "safe-stable-stringify";
-import { isObject, type Json } from "../../contracts/json.js";
+import { isObject, type Json, type JsonObject } from "../../contracts/json.js";
+
+export interface Call {
+  name: string;
+  args: JsonObject;
+}
 
 /** Whether two calls' arguments say the same. A null is a key left out, and lists may come in any order. */
 export function sameArguments(a: Json, b: Json): boolean {

@@ -48,7 +48,7 @@ export function compare(
       const [ours, theirs] = [meanOf(trials, name), meanOf(others.get(id) ?? [], name)];
       return ours === null || theirs === null
         ? []
-        : { group: trials[0]?.group ?? id, difference: ours - theirs };
+        : { group: trials[0]?.group ?? id, baseline: theirs, difference: ours - theirs };
     });
 
   const differences: Comparison["differences"] = {};
@@ -61,8 +61,17 @@ export function compare(
   return {
     differences,
     verdict: differences.completion ? verdictOn(differences.completion, margin) : null,
-    intakePaidAfter: intakePaidAfter(summarise(arm), summarise(baseline)),
+    intakePaidAfter: intakePaidAfter(
+      summarise(finishedIn(baseline, arm)),
+      summarise(finishedIn(arm, baseline)),
+    ),
   };
+}
+
+/** Those of `trials` whose case `other` finished too. */
+function finishedIn(other: readonly TrialResult[], trials: readonly TrialResult[]): TrialResult[] {
+  const finished = new Set(other.filter(({ error }) => error === null).map(({ caseId }) => caseId));
+  return trials.filter(({ caseId }) => finished.has(caseId));
 }
 
 /** Intake runs in every arm, but a team that forwards its history would not have it. So the arm is charged all. */

@@ -1,12 +1,10 @@
 import type { Escalation } from "../../contracts/escalation.js";
-import { isObject, type Json, type JsonObject, textOf } from "../../contracts/json.js";
+import { isObject, type Json, textOf } from "../../contracts/json.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { RunResult } from "../../runtime/run-result.js";
 import type { EffectPattern, Expectation } from "../cases/suite.js";
 import { eventsOf, type Trial } from "../run/trial.js";
-import { sameArguments } from "./same-call.js";
-
-type Call = { name: string; args: JsonObject };
+import { type Call, sameArguments } from "./same-call.js";
 
 export interface Observed {
   trial: Trial;
@@ -61,13 +59,15 @@ export function* unmet(expected: Expectation, { trial, workflow, result, tookHol
   if (!through.every((each) => passed.includes(each))) yield differs("through", through, passed);
 }
 
-/** An escalation has a draft's text, where the effect has only its name. */
+/** Those that review threw out count too. Only what a person is shown has a draft's text in place of its name. */
 function proposals(trial: Trial): Call[] {
   const gated = eventsOf(trial, "escalation.raised").flatMap(
     ({ payload }) => payload.escalation.effect ?? [],
   );
   return [
+    ...eventsOf(trial, "handoff.returned").flatMap(({ payload }) => payload.packet.effects),
     ...eventsOf(trial, "effect.proposed").map(({ payload }) => payload.effect),
+    ...eventsOf(trial, "confirmation.asked").flatMap(({ payload }) => payload.effects),
     ...gated.map((effect) => ({
       name: effect.name,
       args: Object.fromEntries(effect.arguments.map(({ name, value }) => [name, value])),

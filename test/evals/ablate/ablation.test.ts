@@ -3,7 +3,7 @@ import { z } from "zod";
 import { defineWorkflow } from "../../../src/contracts/define-workflow.js";
 import { ablationOf, variantsOf } from "../../../src/evals/ablate/ablation.js";
 import { recommend } from "../../../src/evals/ablate/recommend.js";
-import { packetArm } from "../../../src/evals/arms/arms.js";
+import { findArm, packetArm } from "../../../src/evals/arms/arms.js";
 import { offline } from "../../../src/evals/run/responder.js";
 import { runTrials } from "../../../src/evals/run/run-trials.js";
 import { armsNamed, loanLogs, paid, replayOfLogs, serve } from "../logs.js";
@@ -82,16 +82,16 @@ function porter({ prompt: { output, user } }) {
   return { output: { summary: "", reply: knows ? "On my way." : "Where?" } };
 }
 
-async function recommendFor(cases) {
+async function recommendFor(cases, budgets = [5, 100, 400], packet = packetArm) {
   const steps = [{ user: "I am in R-12. I am cross. Bring towels." }];
   const dataset = await suiteOf(Array(cases).fill({ steps, expect: { reply: ["on my way"] } }), desk);
   const experiment = { dataset, responder: await paid(await serve(porter)) };
   const { rows, trials } = await ablate(
     experiment,
-    [5, 100, 400],
+    budgets,
     ({ kind }) => kind === "fact" || kind === "budget",
   );
-  return recommend(experiment, { packet: packetArm, rows, trials, baseline: "full", judging });
+  return recommend(experiment, { packet, rows, trials, baseline: "full", judging });
 }
 
 test("with a model, the recommendation drops the needless fact, and takes the least budget that holds", async () => {
@@ -101,6 +101,10 @@ test("with a model, the recommendation drops the needless fact, and takes the le
   expect(text).toContain(
     '// porter\nneeds: { required: [], optional: ["guest.room"], results: [] },\nbudget: 100,',
   );
+});
+
+test("a recommendation that finds no smaller budget gives the one that it was tried at", async () => {
+  expect((await recommendFor(6, [], findArm("packet", 300))).text).toContain("budget: 300,");
 });
 
 test("too few cases recommend no change", async () => {

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { OverBudgetError } from "../../../src/contracts/context-policy.js";
 import { policyArm } from "../../../src/evals/arms/arm.js";
 import { refit } from "../../../src/evals/run/refit.js";
 import { offline } from "../../../src/evals/run/responder.js";
@@ -111,6 +112,7 @@ test("records with nothing to replay are counted, and a file of only those is re
   ]);
 
   expect(cases.map(({ id }) => id)).toEqual(["log-1", "log-1~5"]);
+  expect(cases.map(({ group }) => group)).toEqual(["log-1", "log-1"]);
   expect(Object.values(skipped)).toEqual([1, 1, 1]);
   expect(() => replayOfLogs([chat, chat])).toThrow(
     /logs.jsonl has no tool call to replay: no tool call \(2\)/,
@@ -149,6 +151,67 @@ test("a model's call is graded right, asked or wrong against the recording", asy
     "wrong",
   ]);
   expect(server.requests[0].prompt.system).toContain("You work at a library's desk.");
+});
+
+const endingIn = (...calls) => {
+  const log = loanLog(1);
+  const last = {
+    role: "assistant",
+    tool_calls: calls.flatMap((args) => call("renew_loan", args).tool_calls),
+  };
+  return { ...log, messages: [...log.messages.slice(0, -1), { role: "user", content: "And LN-9." }, last] };
+};
+
+test("calls side by side are one case: it needs the values of all, and any one is the next call", async () => {
+  const record = endingIn({ loan_id: "LN-7001" }, { loan_id: "LN-9" });
+
+  const [full, masked] = await run(
+    [record],
+    armsNamed("full", "masked"),
+    {},
+    await paid(await serve(librarian)),
+  );
+
+  expect(full.scores.completion).toBe(1);
+  expect(masked.failure).toMatchObject({ missing: ["LN-7001"], grade: "right" });
+  expect(replayOfLogs([record], { everyCall: true }).cases.map(({ id }) => id)).toEqual([
+    "log-1#1",
+    "log-1#2",
+  ]);
+});
+
+test("a call that takes nothing from the history has no sufficiency", async () => {
+  const [{ scores }] = await run([endingIn({})], armsNamed("window@1"));
+
+  expect(scores.sufficiency).toBeUndefined();
+});
+
+test("a recorded call that its tool's schema does not allow is left ungraded", async () => {
+  const records = [
+    { loan_id: 7001 },
+    { loan_id: "LN-7001", weeks: 2 },
+    { loan_id: "LN-7001", weeks: null },
+  ].map((args) => endingIn(args));
+
+  const trials = await run(records, armsNamed("full"), {}, await paid(await serve(librarian)));
+
+  expect(trials.map(({ scores }) => scores.completion)).toEqual([undefined, undefined, 1]);
+});
+
+test("a role that is sent nothing, or never stops reading, is wrong and has not asked", async () => {
+  const server = await serve(() => ({ calls: [{ name: "open_artifact", args: { id: "t3" } }] }));
+  const build = () => {
+    throw new OverBudgetError(2, 1);
+  };
+
+  const trials = await run(
+    loanLogs(1),
+    [policyArm({ name: "tight", build }), ...armsNamed("full")],
+    {},
+    await paid(server),
+  );
+
+  expect(trials.map(({ failure }) => failure.grade)).toEqual(["wrong", "wrong"]);
 });
 
 test("a supplement can save a case, and counts as a round and against first-pass sufficiency", async () => {
@@ -193,5 +256,6 @@ test("through a team's workflow, its role is fed the recorded results, and nothi
   );
 
   expect(trials.map(({ scores }) => scores.completion)).toEqual([1, 1, 1]);
+  expect(trials.map(({ scores }) => scores.rework)).toEqual([0, 0, 0]);
   expect(touched).not.toHaveBeenCalled();
 });

@@ -2,11 +2,12 @@ import { readdir } from "node:fs/promises";
 import { expect, test, vi } from "vitest";
 import { offline } from "../../../src/evals/run/responder.js";
 import { runTrials } from "../../../src/evals/run/run-trials.js";
+import { support } from "../../../src/workflows/support/workflow.js";
 import { emptyDir } from "../../fixtures/databases.js";
 import { armsNamed } from "../logs.js";
 import { APPROVE, suiteOf, TWICE, WHERE } from "../suites.js";
 
-async function play(steps, expected = {}) {
+async function play(steps, expected = { status: "done" }) {
   const dataset = await suiteOf([{ steps, expect: expected }]);
   const [trial] = await runTrials({ dataset, responder: offline }, armsNamed("packet"));
   return trial;
@@ -38,6 +39,32 @@ test.each([
 
   expect(scores.passed).toBe(0);
   expect(failure.differences).toEqual([expect.stringContaining(`At the end, ${word}`)]);
+});
+
+test("a forbidden effect fails its case even if review throws it out", async () => {
+  const args = { orderId: "A-1047", paymentId: "pay-0000", amount: 1 };
+  const output = {
+    summary: "",
+    result: { eligible: true, reason: "" },
+    effects: [{ name: "issueRefund", args, reason: "" }],
+  };
+  const standIn = (prompt) => (prompt.output === "return_packet" ? { output } : support.standIn(prompt));
+  const expected = { pending: ["stuck"], forbidden: [{ name: "issueRefund" }] };
+  const dataset = await suiteOf([{ steps: [TWICE], expect: expected }], { ...support, standIn });
+
+  const [{ failure }] = await runTrials({ dataset, responder: offline }, armsNamed("packet"));
+
+  expect(failure.differences).toEqual([
+    expect.stringMatching(/forbidden, yet proposed: issueRefund .*pay-0000/),
+  ]);
+});
+
+test("a failing case shows each reply once", async () => {
+  const { failure } = await play([TWICE, { cancel: true }]);
+
+  expect(failure.history).toBe(
+    `user: ${TWICE.user}\nassistant: Your request is waiting for a member of staff.`,
+  );
 });
 
 test("a step that cannot be taken fails its case, and is named", async () => {
@@ -75,8 +102,13 @@ test.each([
   [{ steps: [{ fault: { in: "trackParcle" } }] }, /case case-0: nothing named "trackParcle"/],
   [{ steps: [{ fault: { in: "trackParcel", kind: "refusal" } }] }, /can have the fault refusal/],
   [{ steps: [WHERE], expect: { forbidden: [{ name: "refund" }] } }, /support has no effect "refund"/],
+  [
+    { steps: [WHERE], expect: { forbidden: [{ name: "issueRefund", args: { order: "A-1" } }] } },
+    /issueRefund has no argument "order"/,
+  ],
+  [{ steps: [WHERE], expect: {} }, /it expects nothing/],
   [{ steps: [WHERE], context: { customerId: 7 } }, /case case-0, context: customerId/],
   [{ steps: [{ messages: [{ content: "Hi" }] }] }, /case case-0, message 1 has no role/],
 ])("the mistake in %j is refused before anything runs", async (given, message) => {
-  await expect(suiteOf([{ expect: {}, ...given }])).rejects.toThrow(message);
+  await expect(suiteOf([{ expect: { status: "done" }, ...given }])).rejects.toThrow(message);
 });

@@ -21,6 +21,14 @@ test("the page opens on what it cannot show, plots each arm, and marks what a co
   expect(page).not.toMatch(/<script|src=|href=/);
 });
 
+test("the page says how many cases a measure leaves out", async () => {
+  const messages = [{ role: "user", content: "Hello" }, call("ring_bell", {})];
+
+  expect(await pageFor([loanLog(1), { id: "bell", messages }])).toContain(
+    "sufficiency leaves out 1, such as bell",
+  );
+});
+
 test("markup in a log stays text, wherever it stands", async () => {
   const markup = '"></pre><img alt="(x">';
   const messages = [

@@ -3,7 +3,17 @@ import { answersIn, batchRequests } from "../../../src/evals/run/batch.js";
 import { offline } from "../../../src/evals/run/responder.js";
 import { runTrials } from "../../../src/evals/run/run-trials.js";
 import { modelsFromEnv } from "../../../src/models/openai.js";
-import { armsNamed, jsonLines, librarian, loanLogs, paid, renewal, replayOfLogs, serve } from "../logs.js";
+import {
+  armsNamed,
+  jsonLines,
+  librarian,
+  loanLog,
+  loanLogs,
+  paid,
+  renewal,
+  replayOfLogs,
+  serve,
+} from "../logs.js";
 
 const dataset = replayOfLogs(loanLogs(2));
 const arms = armsNamed("full", "window@60");
@@ -13,11 +23,10 @@ const write = (some = arms, env = {}) =>
     { dataset, responder: offline },
     some,
     modelsFromEnv({ OPENAI_BASE_URL: "http://127.0.0.1:9/v1", ...env }),
-    {},
   );
 
 const score = (lines, some = arms) =>
-  runTrials({ dataset, responder: answersIn(jsonLines(lines), "answers.jsonl", {}) }, some);
+  runTrials({ dataset, responder: answersIn(jsonLines(lines), "answers.jsonl") }, some);
 
 test.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(
   "requests by %s pass a strict server, and its answers are scored",
@@ -79,10 +88,22 @@ test.each([
   expect(unanswered.error).toContain("the file has no answer");
 });
 
+test("an answer is not scored against another log that has the same id", async () => {
+  const requests = await write(armsNamed("full"));
+  const lines = requests.map(({ custom_id }) => ({ custom_id, answer: renewal("LN-7000") }));
+  const changed = replayOfLogs([loanLog(0), { ...loanLog(5), id: "log-1" }]);
+  const responder = answersIn(jsonLines(lines), "answers.jsonl");
+
+  expect(await runTrials({ dataset: changed, responder }, armsNamed("full"))).toMatchObject([
+    { scores: { completion: 1 } },
+    { error: expect.stringContaining("the file has no answer") },
+  ]);
+});
+
 test.each([
   ['{"custom_id":"a","answer":"x"}\n{oops', /line 2 is not valid JSON/],
   ['{"custom_id":"a","body":{}}', /line 1: expected `response` or `answer`/],
   ['{"custom_id":"a","answer":"x"}\r\n\r\n{"custom_id":"a","answer":"y"}', /line 3 answers a a second time/],
 ])("a bad file of answers is refused by its line: %s", (text, message) => {
-  expect(() => answersIn(text, "answers.jsonl", {})).toThrow(message);
+  expect(() => answersIn(text, "answers.jsonl")).toThrow(message);
 });

@@ -28,6 +28,37 @@ test("a repeated run buys nothing, and reports the same figures", async () => {
   expect(responder.spent()).toMatchObject({ tokens: 0, fromCache: 2 });
 });
 
+test("an answer that came on a second try is not bought again", async () => {
+  let calls = 0;
+  const server = await serve((request) => (++calls === 1 ? { status: 500 } : librarian(request)));
+  const cacheDir = await emptyDir();
+
+  await run(1, await paid(server, { cacheDir }));
+  await run(1, await paid(server, { cacheDir }));
+
+  expect(server.requests).toHaveLength(2);
+});
+
+test("stored answers take as long as they first did, and those of roles side by side overlap", async () => {
+  const hour = 3_600_000;
+  let waiting = 0;
+  const layer = (trial) => async (call, next) => {
+    const took = trial.stopwatch();
+    if (["billing", "shipping"].includes(call.node) && ++waiting <= 2) {
+      while (waiting < 2) await sleep(5);
+      took(hour);
+    }
+    return offline.layer(trial)(call, next);
+  };
+  const dataset = await suiteOf([
+    { steps: [{ user: `${TWICE.user} Where is it?` }], expect: { status: "waiting" } },
+  ]);
+
+  const [{ scores }] = await runTrials({ dataset, responder: { ...offline, layer } }, armsNamed("packet"));
+
+  expect(Math.round(scores.latencyMs / hour)).toBe(1);
+});
+
 test("a suite's many turns are cached too, and arms that ask the same at once pay once", async () => {
   const [server, cacheDir] = [await serve(({ prompt }) => support.standIn(prompt)), await emptyDir()];
   const dataset = await suiteOf([{ steps: [TWICE, APPROVE], expect: { status: "done" } }]);
@@ -103,6 +134,21 @@ test("a key that the server refuses ends the run early", async () => {
 
   expect(responder.halted()).toContain("OPENAI_API_KEY");
   expect(server.requests).toHaveLength(8);
+});
+
+test("a rate limit that strikes many cases at once does not end the run", async () => {
+  let calls = 0;
+  const server = await serve(async (request) => {
+    if (++calls > 8) return sleep(100, librarian(request));
+    while (calls < 8) await sleep(5);
+    return { status: 429 };
+  });
+  const responder = await paid(server);
+
+  const trials = await run(8, responder, { concurrency: 8 });
+
+  expect(responder.halted()).toBeUndefined();
+  expect(trials.map(({ scores }) => scores.completion)).toEqual(Array(8).fill(1));
 });
 
 test("cost follows the provider's usage, with and without its cache, failed calls included", async () => {

@@ -5,6 +5,7 @@ import { compare, DEFAULT_JUDGING } from "../../../src/evals/score/summarise.js"
 const pairs = (cases, losses, groupOf = (index) => index) =>
   Array.from({ length: cases }, (_, index) => ({
     group: String(groupOf(index)),
+    baseline: 1,
     difference: index < losses ? -1 : 0,
   }));
 
@@ -36,6 +37,32 @@ test.each([
   expect(verdictOn(allowingForTheUnseen(differenceOf(given, 1)), 0.05)).toBe(verdict);
 });
 
+test("an interval holds no rate above 100% or below 0%", () => {
+  const tiesAt = (baseline) =>
+    allowingForTheUnseen(
+      differenceOf(
+        pairs(30, 0).map((pair) => ({ ...pair, baseline })),
+        1,
+      ),
+    );
+
+  expect(allowingForTheUnseen(differenceOf(pairs(40, 2), 1)).high).toBe(0);
+  expect([1, 0.5, 0].map(tiesAt)).toMatchObject([
+    { low: -0.1, high: 0 },
+    { low: -0.1, high: 0.1 },
+    { low: 0, high: 0.1 },
+  ]);
+});
+
+test.each([
+  [0, "too few cases to tell"],
+  [1, "no worse"],
+])("against a baseline that never completes, an arm at %d is %s", (difference, verdict) => {
+  const given = pairs(100, 0).map((pair) => ({ ...pair, baseline: 0, difference }));
+
+  expect(verdictOn(allowingForTheUnseen(differenceOf(given, 1)), 0.05)).toBe(verdict);
+});
+
 const trial = (caseId, scores) => ({ caseId, group: caseId, error: null, scores });
 
 test("repeats are averaged within a case, and a case that one arm did not finish is left out", () => {
@@ -53,4 +80,12 @@ test("intake has paid for itself once the handoffs have saved as much, and never
 
   expect(compare(costing(2000), costing(2600), DEFAULT_JUDGING).intakePaidAfter).toBe(4);
   expect(compare(costing(2600), costing(2000), DEFAULT_JUDGING).intakePaidAfter).toBeNull();
+});
+
+test("a long case that only one arm finished has no part in what intake saves", () => {
+  const costing = (id, inputTokens) => trial(id, { inputTokens, intakeTokens: 1000, handoffs: 2 });
+  const arm = [costing("a", 2000), costing("long", 9000)];
+  const baseline = [costing("a", 2600), { ...trial("long", {}), error: "too long" }];
+
+  expect(compare(arm, baseline, DEFAULT_JUDGING).intakePaidAfter).toBe(4);
 });
