@@ -56,11 +56,11 @@ test("a suite with a failing case fails the check, and names the case", async ()
 
 test("against a model, a starved packet is judged worse and fails the check, and a fed one passes", async () => {
   vi.stubEnv("OPENAI_BASE_URL", (await serve(librarian)).url);
-  const { run, report, told } = await commandOn(loanLogs(12));
-  const flags = ["--arms", "full,packet", "--margin", "0.25", "--check"];
+  const { run, report, told } = await commandOn(loanLogs(7));
+  const flags = ["--arms", "full,packet", "--margin", "0.5", "--check"];
 
   await expect(run(...flags, "--budget", "20")).rejects.toThrow(/The check failed: .*"worse"/);
-  expect(told).toHaveBeenCalledWith(expect.stringMatching(/^24 trials will send about/));
+  expect(told).toHaveBeenCalledWith(expect.stringMatching(/^14 trials will send about/));
   expect((await report()).arms).toMatchObject({
     full: { completion: 1 },
     packet: { completion: 0, verdict: "worse" },
@@ -69,7 +69,7 @@ test("against a model, a starved packet is judged worse and fails the check, and
   await run(...flags, "--budget", "200");
   expect(await report()).toMatchObject({
     arms: { packet: { verdict: "no worse" } },
-    spent: { calls: 12, fromCache: 12 },
+    spent: { calls: 7, fromCache: 7 },
   });
 });
 

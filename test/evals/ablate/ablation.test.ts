@@ -108,7 +108,7 @@ test("a recommendation that finds no smaller budget gives the one that it was tr
 });
 
 test("too few cases recommend no change", async () => {
-  expect(await recommendFor(2)).toMatchObject({
+  expect(await recommendFor(2, [100])).toMatchObject({
     drop: [],
     budget: null,
     text: expect.stringContaining("Change nothing"),
