@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** No test may reach a hosted model, a tracing service or a developer's own database. */
@@ -25,6 +26,8 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 
 export default defineConfig({
   test: {
+    // Many tests wait on processes, so even two cores are better used by two workers.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       project("offline", ["test/**/*.test.ts"], ["**/*.postgres.test.ts", "**/*.studio.test.ts"]),
       project("postgres", ["test/**/*.postgres.test.ts"]),

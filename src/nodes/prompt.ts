@@ -25,9 +25,13 @@ export function describeFacts(facts: Iterable<[string, FactDefinition]>): string
 export function findingSchema(keys: readonly string[]) {
   return z.object({
     key: z.enum(keys),
-    subject: z.string().nullable().default(null).describe("Only for a key that has a subject"),
-    value: z.string().nullable().describe("As written in the source. JSON if not text"),
-    quote: z.string().nullable().default(null).describe("The exact words that show it; null for a guess"),
+    subject: z.string().nullable().default(null).describe("Only for a key that has a subject."),
+    value: z.string().nullable().describe("Text as it is written; any other type as JSON."),
+    quote: z
+      .string()
+      .nullable()
+      .default(null)
+      .describe("The exact words that show it. Null only if nobody said it."),
   });
 }
 

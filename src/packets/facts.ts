@@ -59,17 +59,13 @@ export function admit(known: readonly Fact[], observations: readonly Observation
 
 /** It says what `fact` says, no more firmly and for no longer. What a user says again is news: it is meant now. */
 function repeats(observation: Observation, fact: Fact): boolean {
-  const restated =
-    observation.standing === "stated" &&
-    fact.standing === "stated" &&
-    observation.source.id !== fact.source.id;
-  return (
-    !restated &&
-    sameTopic(observation, fact) &&
-    sameValue(observation.value, fact.value) &&
-    STRENGTH[observation.standing] <= STRENGTH[fact.standing] &&
-    (fact.expiresAt === null || (observation.expiresAt ?? observation.observedAt) <= fact.expiresAt)
-  );
+  if (!sameTopic(observation, fact) || !sameValue(observation.value, fact.value)) return false;
+  const lastsUntil = (time: Time) => fact.expiresAt === null || time <= fact.expiresAt;
+  if (observation.standing !== fact.standing) {
+    return STRENGTH[observation.standing] < STRENGTH[fact.standing] && lastsUntil(observation.observedAt);
+  }
+  const restated = fact.standing === "stated" && observation.source.id !== fact.source.id;
+  return !restated && lastsUntil(observation.expiresAt ?? observation.observedAt);
 }
 
 /** A weaker standing never replaces a stronger one: the two stay side by side, as a disagreement. */

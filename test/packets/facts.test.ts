@@ -85,6 +85,12 @@ describe("facts", () => {
     expect(holding([seen("stated", "A"), seen("stated", "B"), again])).toEqual(["B", "A"]);
   });
 
+  it("are not listed again as a guess when the assistant repeats them a little later", () => {
+    const echo = seen("hypothesis", "A", { expiresAt: "2026-03-01T11:00:01.000Z" });
+
+    expect(holding([seen("confirmed", "A", { expiresAt: LATER }), echo])).toEqual(["A"]);
+  });
+
   it("expire, unless they are observed again", () => {
     const first = seen("confirmed", "A", { expiresAt: LATER });
     const again = seen("confirmed", "A", { observedAt: LATER, expiresAt: "2026-03-01T13:00:00.000Z" });

@@ -7,6 +7,9 @@ import { clip } from "../../packets/clip.js";
 /** How many of the latest are told of. These bounds are what keeps must-carry content from growing. */
 const SHOWN = { steps: 6, effects: 4, risks: 4 };
 
+/** A role with a small budget hears of fewer effects, so that a long chat cannot fill it with them. */
+const BUDGET_PER_EFFECT = 200;
+
 /** The sections that tell a model of an envelope's fields, by field. */
 export const HEADINGS = {
   results: "Other roles' results (their judgement, not facts)",
@@ -16,12 +19,14 @@ export const HEADINGS = {
 
 /** What the controller must know of the run so far. */
 export function controllerSections(session: Session): Section[] {
-  const replied = new Set([
-    ...(session.turn.told ?? []),
-    ...session.turn.replies.map((reply) => reply.handoffId),
-  ]);
+  const { told, replies } = session.turn;
   const steps = reportsOfTurn(session).map(({ handoffId, role, declined, summary, result, next }) => {
-    const notes = [replied.has(handoffId) && "left a reply for the user", next && `suggests ${next}`];
+    const held = replies.find((reply) => reply.handoffId === handoffId);
+    const notes = [
+      held && `left a reply for the user: "${clip(held.text, 30)}"`,
+      told?.includes(handoffId) && "left a reply, which the user has had",
+      next && `suggests ${next}`,
+    ];
     const account = clip(summary || JSON.stringify(result), 50);
     return [`${role} ${declined ? "declined" : "finished"}: ${account}`, ...notes.filter(Boolean)].join("; ");
   });
@@ -29,7 +34,7 @@ export function controllerSections(session: Session): Section[] {
   return filled([
     { heading: "Steps since the user last wrote", lines: steps.slice(-SHOWN.steps) },
     { heading: "Waiting for staff", lines: waiting.slice(-2) },
-    ...commonSections(session),
+    ...commonSections(session, SHOWN.effects),
   ]);
 }
 
@@ -42,17 +47,22 @@ export function roleSections(role: Role, session: Session): Section[] {
   return filled([
     { heading: HEADINGS.results, lines: results },
     { heading: HEADINGS.openRisks, lines: openRisks(session).map((risk) => clip(risk, 30)) },
-    ...commonSections(session),
+    ...commonSections(session, Math.min(SHOWN.effects, Math.ceil(role.budget / BUDGET_PER_EFFECT))),
   ]);
 }
 
-function commonSections(session: Session): Section[] {
-  const effects = effectsToTell(session).map(({ name, args, status, outcome }) => {
-    const state = [status.replace("_", " "), outcome && clip(outcome, 30)].filter(Boolean).join(", ");
-    return `${name} ${clip(JSON.stringify(args), 40)}: ${state}`;
+function commonSections(session: Session, effectsShown: number): Section[] {
+  const effects = effectsToTell(session).map(({ name, args, status, gate, outcome }) => {
+    const state = [
+      status === "pending" ? `pending with ${gate}` : status.replace("_", " "),
+      outcome && clip(outcome, 30),
+    ]
+      .filter(Boolean)
+      .join(", ");
+    return `${name} ${clip(JSON.stringify(args), 60)}: ${state}`;
   });
   return [
-    { heading: HEADINGS.effects, lines: effects.slice(-SHOWN.effects) },
+    { heading: HEADINGS.effects, lines: effects.slice(-effectsShown) },
     { heading: "Staff said", lines: session.progress.remarks },
   ];
 }

@@ -57,7 +57,7 @@ export const support = defineWorkflow({
     billing: {
       purpose: "Decide whether a charge should be refunded.",
       instructions:
-        "Read the order and its payments. If more was captured than the order cost, propose a refund of the excess from the latest captured payment, and leave the reply null. A hold is not a charge. If no refund is due, tell the customer why.",
+        "Read the order and its payments. If more was captured than the order cost, propose a refund of the excess from the latest captured payment, and leave the reply null. A hold is not a charge. If no refund is due, tell the customer why. If they no longer want it, withdraw it.",
       needs: { required: ["request.orderId"], optional: ["order.*", "payment.*"], results: [] },
       tools: [lookUpOrder, listPayments],
       proposes: [issueRefund],
