@@ -45,6 +45,7 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
 
   const [newest = [], before = []] = turns.filter(([first]) => first?.role === "user").reverse();
   const [since, sinceBefore] = [newest[0]?.position ?? -1, before[0]?.position ?? -1];
+  const isCurt = newest.reduce((sum, { terms }) => sum + terms.size, 0) <= 2;
   const calls = results
     .slice(-RECENT_CALLS)
     .map(({ artifact, keys }) => ({ terms: new Set(keys), weight: 0.3, call: artifact.id }));
@@ -52,7 +53,7 @@ export function rank({ facts, turns, results }: Material, { goal, tools, budget 
   const listen = (voters: readonly Excerpt[]) => {
     const said = mentionsIn(voters.slice(-MAX_VOTERS));
     const mentions = [{ terms: termsOf(goal), weight: 1 }, ...known, ...calls, ...said];
-    const clues: Clues = { topic, focus, mentions, tools, since, sinceBefore };
+    const clues: Clues = { topic, focus, mentions, tools, since, sinceBefore, isCurt };
     const votes = votesFor(results, clues);
     return { clues, votes, inPlay: resultsInPlay(results, votes, clues) };
   };

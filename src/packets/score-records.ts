@@ -21,6 +21,8 @@ export interface Clues {
   since: number;
   /** The place of the message before that: the user was answering what had been fetched since. */
   sinceBefore: number;
+  /** The newest message says next to nothing of its own, as "open it" does, and so leans on what came before. */
+  isCurt: boolean;
 }
 
 type Votes = Map<ToolRecord, number>;
@@ -65,7 +67,7 @@ export function resultsInPlay(
   const chanceOf = ({ artifact: { position }, records, keys }: ToolResult) => {
     const named = highest(records, votes);
     // One shared word is too little to pick a row by, but enough for a lone record that was just shown.
-    const isMeant = records.length === 1 && named > 0;
+    const isMeant = records.length === 1 && (named > 0 || clues.isCurt);
     const fresh = position > clues.since ? 0.6 : position > clues.sinceBefore && isMeant ? 0.3 : 0;
     return anyOf(named, fresh, 0.7 * highest(keys, leads));
   };
@@ -92,7 +94,11 @@ export function scoreRecords(inPlay: Map<ToolResult, number>, votes: Votes, clue
     const whole = records.length === 1;
     scores.set(
       head,
-      done ? 0.7 : whole ? chance : (votes.get(head) ?? 0) / 2 + (fits(head) ? chance / 4 : 0),
+      done
+        ? 0.7
+        : whole
+          ? Math.max(chance, fits(head) ? FLOOR : 0)
+          : (votes.get(head) ?? 0) / 2 + (fits(head) ? chance / 4 : 0),
     );
 
     for (const [list, rows] of groupBy(records.slice(1), listOf)) {

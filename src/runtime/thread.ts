@@ -7,7 +7,7 @@ import type { Message } from "../contracts/message.js";
 import { toLangChain } from "../contracts/parse-message.js";
 import type { Session } from "../contracts/session.js";
 import type { Graph } from "../graph/graph.js";
-import { type State, toSession, toUpdate } from "../graph/state.js";
+import { State, toSession, toUpdate } from "../graph/state.js";
 import { cancel } from "../nodes/cancel.js";
 import type { Parts } from "../nodes/parts.js";
 import { Step } from "../nodes/step.js";
@@ -63,12 +63,18 @@ export class Thread {
       onEffectStep: (step: Promise<unknown>) => effects.push(step),
     };
     try {
-      await this.graph.invoke(input, { ...this.config, configurable, signal: this.signal });
+      // Asking for the whole state back spares loading it again, which costs a query for each step so far.
+      const options = {
+        ...this.config,
+        configurable,
+        signal: this.signal,
+        outputKeys: State.getChannelKeys(),
+      };
+      return toSession((await this.graph.invoke(input, options)) as State);
     } finally {
       // The session's lock is not given up while an effect is under way, even on an abort.
       await Promise.allSettled(effects);
     }
-    return (await this.load()).session;
   }
 
   private async load(): Promise<{ session: Session | undefined; unfinished: boolean }> {

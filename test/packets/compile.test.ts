@@ -162,6 +162,22 @@ describe("records", () => {
     })),
   );
 
+  test("that were just shown travel with a curt answer, but not with a new subject", () => {
+    const after = (words) =>
+      compile([user("What is there?"), call("list", {}, { file: "scan.pdf" }), user(words)]).text;
+    expect(after("Open it.")).toContain("scan.pdf");
+    expect(after("Change my delivery address to the office downtown.")).not.toContain("scan.pdf");
+  });
+
+  test("that stand alone and fit a parameter of the receiver's tool travel, though nobody names them", () => {
+    const history = [
+      call("whoami", {}, { patientId: "P-7731" }),
+      user("Hello."),
+      user("Book me a dental check-up for spring."),
+    ];
+    expect(compile(history, { tools: [tool("book_visit", "patientId")] }).text).toContain("P-7731");
+  });
+
   test("that the user described are chosen from a list, which says that it is partial", () => {
     const history = [
       call("list_rooms", { hotel: "H-771" }, { hotel: "H-771", rooms }),

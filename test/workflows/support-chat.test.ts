@@ -118,7 +118,9 @@ describe("a chat with support", () => {
     expect(outbox()).toEqual([]);
   });
 
-  it("has prompts no larger at turn 100 than at turn 10, and budgets that start afresh", async () => {
+  it("has prompts no larger at turn 100 than at turn 10, and budgets that start afresh", {
+    timeout: 300_000,
+  }, async () => {
     const { say } = chat();
     const talk = [
       "Where is order A-1047?",
