@@ -33,7 +33,8 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
     [Name in keyof Results]: RoleDefinition<
       Results[Name],
       NoInfer<Need<Key | `context.${keyof Context & string}`>>,
-      NoInfer<keyof Results & string>
+      NoInfer<keyof Results & string>,
+      NoInfer<Context>
     >;
   };
   /** Chooses what comes next where code can tell. Where it returns nothing, a model chooses. */
@@ -71,7 +72,7 @@ export function defineWorkflow<Results, Key extends string = never, Context = ob
   const workflow: Workflow = {
     ...definition,
     version: definition.version ?? 1,
-    context: definition.context ?? z.object({}),
+    context: refusingUnknownKeys(definition.context ?? z.object({})),
     policy: definition.policy ?? { version: "1", rules: [] },
     facts: new Map(Object.entries(definition.facts ?? {})),
     roles: byName(roles),
@@ -109,6 +110,11 @@ function withDefaults(name: string, role: RoleDefinition, names: readonly string
     resumes: role.resumes ?? ["restart", "continue"],
     budget: role.budget ?? DEFAULT_BUDGET,
   };
+}
+
+/** A mistyped `customerID` must not pass for a caller who is not signed in. */
+function refusingUnknownKeys(schema: z.ZodType): z.ZodType {
+  return schema instanceof z.ZodObject && !schema.def.catchall ? schema.strict() : schema;
 }
 
 function byName<T extends { name: string }>(items: readonly T[]): Map<string, T> {

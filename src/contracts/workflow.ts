@@ -59,11 +59,11 @@ export interface EffectDefinition<Args = JsonObject> {
 }
 
 /** What a role that is plain code can reach, within its handoff's authority. */
-export interface RoleKit {
+export interface RoleKit<Context = JsonObject> {
   /** The caller's trusted context. */
-  context: JsonObject;
-  /** Calls a tool. Its result becomes an artifact, and confirms the facts that are `from` it. */
-  call(tool: string, args: JsonObject): Promise<string>;
+  context: Context;
+  /** Calls a tool, and returns its result as text. That becomes an artifact, and confirms the facts `from` it. */
+  call(tool: StructuredToolInterface | string, args: JsonObject): Promise<string>;
   open(artifactId: string): string;
   signal: AbortSignal | undefined;
 }
@@ -82,6 +82,7 @@ export interface RoleDefinition<
   Result = unknown,
   Need extends string = string,
   Name extends string = string,
+  Context = JsonObject,
 > {
   /** One sentence, by which the controller chooses the role. */
   purpose: string;
@@ -89,7 +90,7 @@ export interface RoleDefinition<
   model?: BaseChatModel;
   /** Drives the role in place of a model. */
   run?:
-    | ((envelope: Envelope, kit: RoleKit) => Awaitable<RoleReturn<NoInfer<Result>>>)
+    | ((envelope: Envelope, kit: RoleKit<Context>) => Awaitable<RoleReturn<NoInfer<Result>>>)
     | RunnableInterface<Envelope, RoleReturn<NoInfer<Result>>>;
   /** Default: every fact is optional, and every other role's latest result is carried. */
   needs?: { required?: readonly Need[]; optional?: readonly Need[]; results?: readonly Name[] };

@@ -77,9 +77,10 @@ export function tell(event: LedgerEvent): string {
     case "effect.proposed":
       return `${actor} proposed ${callOf(payload.effect)}.`;
     case "effect.settled": {
-      const { status, outcome, approvedBy } = payload.effect;
+      const { status, outcome, approvedBy, restsOn } = payload.effect;
       return sentences(
-        `${callOf(payload.effect)} is ${words(status)}${approvedBy ? `, approved by ${approvedBy}` : ""}`,
+        `${callOf(payload.effect)} ${status === "failed" ? "has" : "is"} ${words(status)}${approvedBy ? `, approved by ${approvedBy}` : ""}`,
+        restsOn.draft && `Its text is version ${restsOn.draft.version} of the draft ${restsOn.draft.id}`,
         outcome && `Outcome: ${outcome}`,
       );
     }

@@ -294,7 +294,8 @@ describe("a failure is routed by its type", () => {
   });
 
   it.each([
-    ["throws", throwing, "the workflow's route threw: the archive is down"],
+    ["throws", throwing, "the workflow's route failed: the archive is down"],
+    ["returns no list", () => ({ to: "a" }), "`to` must be a list"],
     ["names no role of the workflow", () => ({ to: ["nobody"] }), "no role named nobody"],
     ["chooses nothing, and there is no model", () => undefined, "no model is set"],
   ])("asks a person when routing %s", async (_, route, question) => {

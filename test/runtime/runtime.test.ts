@@ -83,6 +83,11 @@ describe("the runtime", () => {
       (runtime) => runtime.start("desk", { messages: [{ role: "user" }], context: { seat: "x" } }),
       "context of desk: seat",
     ],
+    [
+      "a mistyped context key",
+      (runtime) => runtime.start("desk", { messages: [{ role: "user" }], context: { Seat: 1 } }),
+      "Seat",
+    ],
     ["an unknown session", (runtime) => runtime.send("ghost", "Hi"), "no session ghost"],
     ["an empty message", (runtime) => runtime.send("ghost", " \n"), "must not be empty"],
     [

@@ -61,9 +61,10 @@ function chooseByCode(step: Step): Choice | undefined {
   const view = viewOf(step);
   try {
     const route = step.workflow.route?.(view) ?? routeOfLoneRole(step.workflow, view);
+    if (route && !Array.isArray(route.to)) throw new TypeError("`to` must be a list of roles");
     return route && { by: "code", route, usage: [] };
   } catch (error) {
-    return { by: "code", failure: `the workflow's route threw: ${messageOf(error)}`, usage: [] };
+    return { by: "code", failure: `the workflow's route failed: ${messageOf(error)}`, usage: [] };
   }
 }
 

@@ -46,8 +46,9 @@ export class Desk implements RoleKit {
     this.config = { ...config, context: dispatch.context };
   }
 
-  readonly call = async (name: string, input: JsonObject): Promise<string> => {
-    const args = JSON.stringify(input);
+  readonly call: RoleKit["call"] = async (wanted, input) => {
+    const name = String(typeof wanted === "object" ? wanted.name : wanted);
+    const args = textOf(input);
     const tool = this.mayRead(name) ? this.parts.workflow.tools.get(name) : undefined;
     if (!tool) this.fail(name, args, "not_authorised", `this handoff may not call ${name}`);
 

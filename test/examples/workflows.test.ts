@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, it, onTestFinished } from "vitest";
+import { library } from "../../examples/code-roles.js";
 import { rooms } from "../../examples/smallest-workflow.js";
 import { memoryStorage, modelsFromEnv, Runtime } from "../../src/index.js";
 import { inTurn, startOpenAiServer } from "../fixtures/openai-server.js";
@@ -20,6 +21,15 @@ it("books a room through the real client, once somebody approves", async () => {
 
   expect(run).toMatchObject({ status: "done", reply: "Oak is yours." });
   expect(server.requests).toHaveLength(1);
+});
+
+it("waives a small fine on the user's word, with no model", async () => {
+  const runtime = new Runtime({ workflows: [library], storage: memoryStorage() });
+  const messages = [{ role: "user", content: "Could you waive my fine?" }];
+  const { sessionId, reply } = await runtime.start("library", { messages, context: { loanId: "L-204" } });
+
+  expect(reply).toContain("- loanId: L-204");
+  expect((await runtime.send(sessionId, "yes")).reply).toBe("Your fine of $4 is waived.");
 });
 
 it("stands in the manual as it stands in its file", async () => {
