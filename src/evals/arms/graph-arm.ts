@@ -68,7 +68,7 @@ export function graphArm(name: string, build: BuildGraph): Arm {
   };
 }
 
-function toolsFor({ tools, effects, roles }: Workflow, kit: RoleKit) {
+function toolsFor({ tools, effects, roles }: Workflow, kit: RoleKit<unknown>) {
   const proposals: Proposal[] = [];
   const drafts: { name: string; content: string }[] = [];
   const reading = [...tools.values()].map(({ name, description, schema }) =>
