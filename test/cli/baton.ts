@@ -14,13 +14,14 @@ export async function commandLine(env: NodeJS.ProcessEnv = {}) {
   const cwd = await emptyDir();
   const options = { cwd, env: { PATH: process.env.PATH, ...env }, maxBuffer: 2 ** 26 };
 
-  const baton = (...words: string[]) =>
+  const typing = (input: string, ...words: string[]) =>
     new Promise<{ code: unknown; stdout: string; stderr: string }>((done) => {
       const args = ["--import", TSX, resolve("src/cli/main.ts"), ...words];
       execFile(process.execPath, args, options, (error, stdout, stderr) =>
         done({ code: error ? error.code : 0, stdout, stderr }),
-      );
+      ).stdin?.end(input);
     });
+  const baton = (...words: string[]) => typing("", ...words);
 
   /** Fails unless the command succeeds, and prints one JSON value and nothing else. */
   async function json(...words: string[]) {
@@ -28,7 +29,7 @@ export async function commandLine(env: NodeJS.ProcessEnv = {}) {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     return JSON.parse(stdout);
   }
-  return { cwd, baton, json };
+  return { cwd, baton, json, typing };
 }
 
 /** A failure with nothing on standard output, and one line on standard error: so no stack trace. */

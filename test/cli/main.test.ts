@@ -20,7 +20,7 @@ test("help lists the commands, and every one has help of its own", async () => {
   const names = [...stdout.matchAll(/^ {2}(?!help)(\w+) /gm)].map(([, name]) => name);
   expect(code).toBe(0);
   expect(names).toEqual(
-    expect.arrayContaining(["pack", "run", "send", "resume", "cancel", "inbox", "decide", "audit"]),
+    expect.arrayContaining(["pack", "run", "send", "resume", "cancel", "chat", "inbox", "decide", "audit"]),
   );
   for (const name of names) {
     const help = expect.stringMatching(new RegExp(`^Usage: baton ${name} .*--json`, "s"));
