@@ -75,7 +75,7 @@ export const Setback = z.object({
 export type Setback = z.infer<typeof Setback>;
 
 /** A question put to the user for a step, and how many turns in a row have ended on it. */
-const Asked = z.object({ assignment: Assignment, about: z.string(), times: z.int() });
+const Asked = z.object({ assignment: Assignment, question: z.string(), about: z.string(), times: z.int() });
 
 /** The work between one message of the user's and the reply to it. */
 export const Turn = z.object({
@@ -88,8 +88,8 @@ export const Turn = z.object({
   /** To be sent once the queue is done and no person is awaited. */
   parked: z.array(Assignment),
   setbacks: z.array(Setback),
-  /** Roles' words for the user, held until the turn ends. */
-  replies: z.array(z.object({ handoffId: z.string(), text: z.string() })),
+  /** Roles' words for the user, each held until the effects that it assumes have run. */
+  replies: z.array(z.object({ handoffId: z.string(), text: z.string(), assumes: z.array(z.string()) })),
   /** The handoffs whose words the user has had, or `null` while the user has had no reply at all. */
   told: z.array(z.string()).nullable(),
   /** The effects that the latest reply asked the user to confirm, and how many messages there were then. */

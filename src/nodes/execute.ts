@@ -13,8 +13,7 @@ type Outcome = [status: "done" | "failed" | "in_doubt", outcome: string];
 
 /** Runs one approved effect, at most once. One a step, so that each outcome is checkpointed before the next. */
 export async function execute(step: Step): Promise<"controller"> {
-  const approved = latestEffects(step.session.effects).filter((effect) => effect.status === "approved");
-  const effect = approved.find((each) => each.approvedBy !== null) ?? approved[0];
+  const effect = latestEffects(step.session.effects).find(({ status }) => status === "approved");
   const outcome = effect && (await carryOut(step, effect));
   if (effect && outcome) {
     step.settle(effect, ...outcome);

@@ -43,7 +43,8 @@ function compose(step: Step, replies: readonly string[], toConfirm: readonly Eff
   const isAnswer = words.length > 0 && turn.ending?.status === "done";
   const notice = pending.length > 0 && !isAnswer && phrases.waiting;
   const request = toConfirm.length > 0 && confirmationRequest(step, toConfirm);
-  return [...new Set([...words, notice, request].filter(Boolean))].join("\n\n") || plainAccount(step);
+  const text = [...new Set([...words, notice, request].filter(Boolean))].join("\n\n");
+  return text || turn.asked.map(({ question }) => question).join("\n\n") || plainAccount(step);
 }
 
 /** Whether the user should hear something before the session pauses for staff. */
@@ -57,10 +58,10 @@ export function hasToConfirm(session: Session): boolean {
   return awaitingUser(session).some(({ id }) => !session.turn.shown?.effects.includes(id));
 }
 
-/** A role's words are held until its effect has run. */
+/** A role's words are held until its effects have run. */
 function readyReplies({ turn, effects }: Session) {
-  const open = latestEffects(effects).filter(({ status }) => status === "pending" || status === "approved");
-  return turn.replies.filter(({ handoffId }) => !open.some((effect) => effect.handoffId === handoffId));
+  const done = latestEffects(effects).flatMap(({ id, status }) => (status === "done" ? id : []));
+  return turn.replies.filter(({ assumes }) => assumes.every((id) => done.includes(id)));
 }
 
 /** What code can truthfully say when nobody left words for the user. */

@@ -85,12 +85,13 @@ export class Step {
     this.session.effects.push(settled);
     this.record("effect.settled", { effect: settled }, { handoffId: effect.handoffId });
     turn.after = "effect";
-    if (status !== "done") this.dropReply(effect.handoffId);
+    if (status !== "done") this.dropReply(effect.id);
   }
 
-  dropReply(handoffId: string): void {
+  /** Drops the words of a handoff, or all that assume an effect. */
+  dropReply(id: string): void {
     const { turn } = this.session;
-    turn.replies = turn.replies.filter((reply) => reply.handoffId !== handoffId);
+    turn.replies = turn.replies.filter(({ handoffId, assumes }) => handoffId !== id && !assumes.includes(id));
   }
 
   /** What the step changed: the additions to each log, and each other value that differs. */

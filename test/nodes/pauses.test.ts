@@ -76,7 +76,74 @@ describe("when the user writes while a step is stuck", () => {
   });
 });
 
+describe("a message during a pause", () => {
+  const withNote = () => {
+    const { pay, paid } = payment();
+    const { pay: note, paid: noted } = payment({ name: "note", risk: "harmless" });
+    return { proposes: [pay, note], paid, noted, noting: { name: "note", args: { amount: 1 } } };
+  };
+
+  it("is heard even though a harmless effect was proposed beside the one that waits", async () => {
+    const { proposes, noting } = withNote();
+    const run = inOrder(
+      { effects: [...proposing(1).effects, noting] },
+      { withdraws: ["pay"], reply: "Stopped." },
+    );
+    const session = sessionOf(team({ clerk: role(run, { proposes }) }));
+    await session.start();
+
+    expect(await session.send("Stop, do not pay.")).toMatchObject({ reply: "Stopped.", pending: [] });
+  });
+
+  it("is routed even though it also finds a proposal void", async () => {
+    const roles = {
+      a: role(() => proposing(1), { proposes: [payment().pay] }),
+      b: role(() => ({ reply: "B here." })),
+    };
+    const route = ({ after, message }) => ({ to: after === "message" ? [message] : [] });
+    const session = sessionOf(team(roles, { route }));
+    await session.start("a");
+    session.restart(team(roles, { route, version: 2 }));
+
+    expect(await session.send("b")).toMatchObject({
+      reply: expect.stringContaining("B here."),
+      pending: [{ reason: "approval" }],
+    });
+  });
+
+  it("sets off no harmless effect while branches still disagree", async () => {
+    const { proposes, noted, noting } = withNote();
+    const roles = { a: role(inOrder({}, { effects: [noting] }), { proposes }), b: role(() => ({})) };
+    const route = ({ after, message }) => ({ to: after === "message" ? message.split(" ") : [] });
+    const session = sessionOf(team(roles, { route, conflict: () => "they differ" }));
+    await session.start("a b");
+
+    expect((await session.send("a")).pending).toMatchObject([{ reason: "conflict" }, { reason: "approval" }]);
+    expect(noted).toEqual([]);
+  });
+});
+
 describe("a role's words", () => {
+  it.each([
+    ["are dropped if any effect that they assume is rejected", proposing(1), proposing(1, 2), false],
+    [
+      "outlast the withdrawal of an effect that they do not assume",
+      proposing(1, 2),
+      { ...proposing(1), withdraws: ["pay"] },
+      true,
+    ],
+  ])("%s", async (_, first, second, given) => {
+    const session = sessionOf(
+      team({ clerk: role(inOrder(first, { ...second, reply: "Paid." }, {}), { proposes: [payment().pay] }) }),
+    );
+    await session.start();
+    const [one, two] = (await session.send("Change it.")).pending;
+    await session.decide(one, "approve");
+    if (two) await session.decide(two, "reject");
+
+    expect((await session.events("turn.ended")).some(({ reply }) => reply.includes("Paid."))).toBe(given);
+  });
+
   it.each([
     [
       "staff, with a message in between",

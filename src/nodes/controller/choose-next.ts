@@ -35,13 +35,14 @@ export async function chooseNext(step: Step): Promise<void> {
   }
 
   const { to, last, reply = null, why = "The workflow's routing chose it." } = choice.route;
-  turn.queue = to.map((each) =>
+  const chosen = to.map((each) =>
     typeof each === "string"
       ? assign({ role: each, goal: step.workflow.roles.get(each)?.purpose ?? "", why })
       : assign({ ...each, why }),
   );
-  if (to.length === 0) turn.ending = { status: "done", reply, why };
-  const roles = turn.queue.map((assignment) => assignment.role);
+  const roles = chosen.map((assignment) => assignment.role);
+  turn.queue = [...turn.queue.filter(({ role }) => !roles.includes(role)), ...chosen];
+  if (turn.queue.length === 0) turn.ending = { status: "done", reply, why };
   turn.closers = last ? roles : [];
   step.record("route.chosen", { by: choice.by, roles, why, usage: choice.usage });
 }

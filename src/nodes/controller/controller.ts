@@ -1,5 +1,5 @@
 import { Send } from "@langchain/langgraph";
-import { type Effect, latestEffects } from "../../contracts/effect.js";
+import { latestEffects } from "../../contracts/effect.js";
 import type { Session } from "../../contracts/session.js";
 import { withdrawIfVoid } from "../approval.js";
 import { hasNewsForUser, hasToConfirm } from "../reply.js";
@@ -12,31 +12,33 @@ import { remedy } from "./remedy.js";
 export async function controller(step: Step): Promise<Send[] | "human" | "execute" | "reply"> {
   const { session } = step;
   const { turn } = session;
+  const hasNewMessage = turn.after === "message" && turn.queue.length === 0;
   for (const setback of turn.setbacks.splice(0)) remedy(step, setback);
   session.open = [];
   for (const effect of latestEffects(session.effects)) {
     if (effect.status === "pending") withdrawIfVoid(step, effect);
   }
 
-  // What a person has approved runs at once, whatever else still waits.
-  if (approved(session).some((effect) => effect.gate !== "none")) return "execute";
+  // What is approved or harmless runs at once, whatever else still waits.
+  if (latestEffects(session.effects).some(({ status }) => status === "approved")) return "execute";
+
+  // A new message is routed first, so that no work left over from before it can keep it from being heard.
+  if (hasNewMessage) {
+    turn.after = "message";
+    await chooseNext(step);
+  }
 
   // A pass that does not return fills the queue, ends the turn or raises a question, and so the next returns.
   while (true) {
     const dispatches = await dispatch(step);
     if (dispatches.length > 0) return dispatches.map((each) => new Send(each.envelope.handoffTo, each));
     if (awaitsPerson(session)) return hasNewsForUser(session) ? "reply" : "human";
-    if (approved(session).length > 0) return "execute";
-    if (turn.ending || (turn.after !== "message" && hasToConfirm(session))) return "reply";
+    if (turn.ending || hasToConfirm(session)) return "reply";
 
     if (session.pending.length === 0) turn.parked.push(...session.progress.deferred.splice(0));
     if (turn.parked.length > 0) turn.queue = turn.parked.splice(0);
     else await chooseNext(step);
   }
-}
-
-function approved({ effects }: Session): Effect[] {
-  return latestEffects(effects).filter(({ status }) => status === "approved");
 }
 
 function awaitsPerson({ pending, turn }: Session): boolean {

@@ -69,6 +69,7 @@ function follow(step: Step, plan: Plan, handoff: Handoff, setback: Setback, time
     case "ask_user": {
       turn.asked.push({
         assignment: { ...again("supplement", ""), wanted: [] },
+        question: plan.question,
         about: aboutOf(setback),
         times: timesAsked + 1,
       });

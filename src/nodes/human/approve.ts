@@ -35,7 +35,7 @@ export function approve(step: Step, decision: Decision, escalation: Escalation, 
       approved.args[what] = to;
     }
   }
-  if (changes.length > 0) step.dropReply(effect.handoffId);
+  if (changes.length > 0) step.dropReply(effect.id);
   session.effects.push(approved);
   return changes;
 }

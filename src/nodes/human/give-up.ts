@@ -20,7 +20,12 @@ export function giveUp(step: Step, { envelope }: Escalation, why: string): void 
     if (other.envelope.runId === envelope.runId && other.reason !== "in_doubt")
       withdrawEscalation(step, other, why);
   }
-  if (number === turn.number) Object.assign(turn, { parked: [], replies: [], asked: [] });
+  if (number === turn.number)
+    Object.assign(turn, {
+      parked: [],
+      replies: turn.replies.filter(({ assumes }) => assumes.length > 0),
+      asked: [],
+    });
   else session.progress.deferred = [];
 
   remark(step, `Give up on this: ${envelope.goal}`);

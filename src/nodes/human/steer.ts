@@ -78,7 +78,7 @@ export function takeOver(
     });
   }
   if (grant) changes.push({ what: "authority", from: null, to: grant });
-  if (reply) turn.replies.push({ handoffId: envelope.handoffId, text: reply });
+  if (reply) turn.replies.push({ handoffId: envelope.handoffId, text: reply, assumes: [] });
 
   if (next) {
     const goal = next === assignment?.role ? assignment.goal : (step.workflow.roles.get(next)?.purpose ?? "");

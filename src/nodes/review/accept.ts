@@ -21,7 +21,7 @@ export function accept(step: Step, returned: Returned): Artifact[] {
     step.keep(draft ? [draft] : []);
     return draft ?? [];
   });
-  if (packet.reply) turn.replies.push({ handoffId, text: packet.reply });
+  if (packet.reply) turn.replies.push({ handoffId, text: packet.reply, assumes: [] });
 
   const result = role.returns ? Json.parse(role.returns.parse(packet.result)) : packet.result;
   // Wording is left out, since a model that repeats itself seldom uses the same words.

@@ -20,6 +20,8 @@ export function propose(step: Step, returned: Returned, conflicts: readonly stri
     const definition = step.workflow.effects.get(proposal.name);
     return definition ? proposeOne(step, returned, proposal, definition, conflicts).id : [];
   });
+  const reply = step.session.turn.replies.find(({ handoffId }) => handoffId === returned.envelope.handoffId);
+  if (reply) reply.assumes = wanted;
   takeBack(
     step,
     returned,
@@ -57,17 +59,15 @@ function proposeOne(
     (other) => (other.proposalDigest === proposalDigest || isSame(other)) && stillStands(other, step),
   );
   if (standing) {
-    // The role's words assume that its proposal runs, so they share the fate of the earlier one.
-    const reply = session.turn.replies.find((each) => each.handoffId === handoffId);
+    // The role's words assume that its proposal runs, and the earlier one has not run as proposed.
     if (standing.status === "rejected" || !isSame(standing)) step.dropReply(handoffId);
-    else if (reply && standing.status !== "done") reply.handoffId = standing.handoffId;
     return standing;
   }
 
   const { [field ?? ""]: _, ...plain } = exact;
   const { traced, cited } = traceArguments(step, plain, returned.readable);
   const evidence = evidenceFor(step, returned, plain, cited);
-  const gate = gateOf(step, definition, exact, conflicts.length > 0);
+  const gate = gateOf(step, definition, exact);
   const effect: Effect = {
     id: step.uniqueId("e", 24),
     name,
@@ -105,13 +105,8 @@ function stillStands(effect: Effect, step: Step): boolean {
 }
 
 /** Who decides follows from the effect's declaration, never from a model's opinion. In doubt, it is staff. */
-function gateOf(
-  step: Step,
-  definition: EffectDefinition,
-  args: JsonObject,
-  disputed: boolean,
-): Effect["gate"] {
-  if (disputed) return "staff";
+function gateOf(step: Step, definition: EffectDefinition, args: JsonObject): Effect["gate"] {
+  if (step.session.pending.some(({ reason }) => reason === "conflict")) return "staff";
   if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";
   const facts = currentFacts(step.session.facts, step.now()).filter(
     ({ standing }) => standing === "confirmed",
