@@ -53,3 +53,12 @@ export function nextVersion(
     position: messages.length,
   });
 }
+
+/** The latest version of each artifact. */
+export function latestVersions(artifacts: readonly Artifact[]): Artifact[] {
+  return [...new Map(artifacts.map((artifact) => [artifact.id, artifact])).values()];
+}
+
+export function latestDrafts(artifacts: readonly Artifact[]): Artifact[] {
+  return latestVersions(artifacts.filter(({ kind }) => kind === "draft"));
+}

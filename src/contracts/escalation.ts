@@ -3,6 +3,7 @@ import { Assignment } from "./assignment.js";
 import { DecisionType } from "./decision.js";
 import { Risk, TracedArgument } from "./effect.js";
 import { Envelope } from "./envelope.js";
+import type { JsonObject } from "./json.js";
 import { FailureType } from "./return-packet.js";
 
 /** One question for a person, with what it takes to answer it. */
@@ -24,3 +25,13 @@ export const Escalation = z.object({
   envelope: Envelope,
 });
 export type Escalation = z.infer<typeof Escalation>;
+
+/** An approval goes by its effect's name, and any other question by its reason. */
+export function nameOf({ reason, effect }: Escalation): string {
+  return reason === "approval" && effect ? effect.name : reason;
+}
+
+/** The effect's arguments as the person is shown them, a draft as its text. */
+export function argumentsShown({ effect }: Pick<Escalation, "effect">): JsonObject {
+  return Object.fromEntries(effect?.arguments.map(({ name, value }) => [name, value]) ?? []);
+}

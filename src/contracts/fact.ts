@@ -51,3 +51,7 @@ export function covers(pattern: string, key: string): boolean {
   if (pattern === "*") return !key.startsWith("context.");
   return pattern.endsWith(".*") ? key.startsWith(pattern.slice(0, -1)) : pattern === key;
 }
+
+export function coveredBy(patterns: readonly string[], facts: readonly Fact[]): Fact[] {
+  return facts.filter(({ key }) => patterns.some((pattern) => covers(pattern, key)));
+}

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Artifact } from "./artifact.js";
 import { Assignment } from "./assignment.js";
-import { Effect } from "./effect.js";
+import { Effect, latestEffects } from "./effect.js";
 import { Ack, Envelope } from "./envelope.js";
 import { Escalation } from "./escalation.js";
 import { Fact } from "./fact.js";
@@ -201,4 +201,18 @@ export function resultsOf(reports: readonly Report[]): JsonObject {
 
 export function reportsOfTurn({ reports, turn }: Session): Report[] {
   return reports.filter((report) => report.turn === turn.number);
+}
+
+/** The effects whose status last changed in this turn. */
+export function effectsOfTurn({ effects, turn }: Session): Effect[] {
+  return latestEffects(effects).filter((effect) => effect.turn === turn.number);
+}
+
+export function latestUserText({ messages }: Session): string {
+  return messages.findLast((message) => message.role === "user")?.text ?? "";
+}
+
+/** The artifacts that a handoff's receiver may open, in every version. */
+export function readableUnder({ authoritySnapshot }: Envelope, { artifacts }: Session): Artifact[] {
+  return artifacts.filter(({ id }) => authoritySnapshot.read.includes(id));
 }

@@ -7,7 +7,7 @@ import type { ModelRequest } from "./request.js";
 const TOKENS_AROUND_A_MESSAGE = 4;
 
 /** A local estimate of a request's input tokens: its messages, their tool calls, and every schema. */
-export function countRequestTokens({ messages, tools = [], response_format }: ModelRequest): number {
+function countRequestTokens({ messages, tools = [], response_format }: ModelRequest): number {
   const schemas = [
     ...tools.map((tool) => tool.function),
     ...(response_format?.type === "json_schema" ? [response_format.json_schema] : []),

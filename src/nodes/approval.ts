@@ -66,7 +66,7 @@ export function withdrawIfVoid(step: Step, effect: Effect): boolean {
 export function withDraftText(
   args: JsonObject,
   field: string | undefined,
-  draft: Artifact | undefined,
+  draft: Pick<Artifact, "content"> | undefined,
 ): JsonObject {
   return field && draft ? { ...args, [field]: draft.content } : args;
 }

@@ -4,6 +4,7 @@ import type { DecisionType } from "../contracts/decision.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Fact } from "../contracts/fact.js";
 import type { FailureType } from "../contracts/return-packet.js";
+import { latestUserText } from "../contracts/session.js";
 import { clip } from "../packets/clip.js";
 import { currentFacts, STRENGTH } from "../packets/facts.js";
 import { renderFact } from "../packets/render-facts.js";
@@ -41,7 +42,6 @@ export function escalate(step: Step, matter: Matter): void {
     .sort((a, b) => STRENGTH[b.standing] - STRENGTH[a.standing]);
   const toApprove = reason === "approval" && effect ? [effect.id] : [];
   const drafts = draft ? [draft.id] : [];
-  const request = session.messages.findLast((message) => message.role === "user")?.text ?? "";
 
   const envelope: Escalation["envelope"] = {
     ...header,
@@ -50,7 +50,7 @@ export function escalate(step: Step, matter: Matter): void {
     kind: "agent_to_human",
     why: matter.why,
     trigger: "first_try",
-    goal: assignment?.goal ?? `Answer the user: ${clip(request, 60)}`,
+    goal: assignment?.goal ?? `Answer the user: ${clip(latestUserText(session), 60)}`,
     context: facts.map((fact) => `${fact.standing}: ${renderFact(fact)}`).join("\n"),
     facts,
     results: {},

@@ -1,6 +1,6 @@
 import { END } from "@langchain/langgraph";
 import { type Effect, latestEffects } from "../contracts/effect.js";
-import { reportsOfTurn, resultsOf, type Session } from "../contracts/session.js";
+import { effectsOfTurn, reportsOfTurn, resultsOf, type Session } from "../contracts/session.js";
 import { readOut } from "../models/read-out.js";
 import { awaitingUser, confirmationRequest, noteShown } from "./confirmation.js";
 import { phrasesFor } from "./phrases-for.js";
@@ -68,7 +68,7 @@ function readyReplies({ turn, effects }: Session) {
 function plainAccount(step: Step): string {
   const { session } = step;
   const phrases = phrasesFor(step);
-  const effects = latestEffects(session.effects).filter(({ turn }) => turn === session.turn.number);
+  const effects = effectsOfTurn(session);
   const outcomes = [...new Map(effects.map((effect) => [effect.proposalDigest, effect.status])).values()];
   if (outcomes.some((status) => status !== "done")) return phrases.fellShort;
   return outcomes.length > 0 || reportsOfTurn(session).some(({ declined }) => !declined)

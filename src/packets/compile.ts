@@ -1,4 +1,4 @@
-import { type Artifact, refTo } from "../contracts/artifact.js";
+import { latestDrafts, refTo } from "../contracts/artifact.js";
 import {
   type Context,
   type ContextPolicy,
@@ -7,7 +7,7 @@ import {
   type Verdict,
 } from "../contracts/context-policy.js";
 import { sameValue } from "../contracts/digest.js";
-import { covers, type Fact } from "../contracts/fact.js";
+import { coveredBy, type Fact } from "../contracts/fact.js";
 import { currentFacts } from "./facts.js";
 import { fill, lineCounter } from "./fill.js";
 import { groupBy } from "./group-by.js";
@@ -74,18 +74,8 @@ export function compilePacket(request: ContextRequest): Context {
   };
 }
 
-function coveredBy(patterns: readonly string[], facts: readonly Fact[]): Fact[] {
-  return facts.filter(({ key }) => patterns.some((pattern) => covers(pattern, key)));
-}
-
 function topicOf({ key, subject }: Fact): string {
   return JSON.stringify([key, subject]);
-}
-
-function latestDrafts(artifacts: readonly Artifact[]): Artifact[] {
-  return [
-    ...new Map(artifacts.filter(({ kind }) => kind === "draft").map((draft) => [draft.id, draft])).values(),
-  ];
 }
 
 /** The records that would only repeat the facts that were taken from them. */

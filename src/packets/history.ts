@@ -3,7 +3,7 @@ import type { Message, ToolCall } from "../contracts/message.js";
 import type { Time } from "../contracts/time.js";
 
 /** One message as `role: content`, a tool call as its name followed by its arguments. */
-export function renderMessage({ role, text, toolCalls = [] }: Message): string {
+function renderMessage({ role, text, toolCalls = [] }: Message): string {
   const parts = [text, ...toolCalls.map((call) => `${call.name} ${call.args}`)];
   return `${role}: ${parts.filter(Boolean).join(" ")}`;
 }

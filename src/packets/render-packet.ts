@@ -8,7 +8,7 @@ import { renderFact } from "./render-facts.js";
 import { renderResult } from "./render-records.js";
 import { countTokens } from "./tokens.js";
 
-export const FACT_HEADINGS: Record<Standing, string> = {
+const FACT_HEADINGS: Record<Standing, string> = {
   confirmed: "Confirmed facts",
   stated: "Stated by the user",
   hypothesis: "Guesses (unverified)",

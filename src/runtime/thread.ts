@@ -28,8 +28,7 @@ export class Thread {
 
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover(): Promise<Session | undefined> {
-    const { session, unfinished } = await this.load();
-    await this.copy(session?.ledger.tail ?? []);
+    const { session, unfinished } = await this.catchUp();
     return unfinished && session?.ledger.phase !== "cancelled" ? this.run(null) : session;
   }
 
@@ -47,8 +46,7 @@ export class Thread {
 
   /** Writes the end of the session without running anything that was still to run. */
   async cancel(): Promise<Session | undefined> {
-    const { session } = await this.load();
-    await this.copy(session?.ledger.tail ?? []);
+    const { session } = await this.catchUp();
     if (!session || session.ledger.phase === "cancelled") return session;
     const step = new Step("caller", session, this.parts, this.config);
     await cancel(step);
@@ -75,6 +73,13 @@ export class Thread {
       // The session's lock is not given up while an effect is under way, even on an abort.
       await Promise.allSettled(effects);
     }
+  }
+
+  /** Loads the session, and copies the events that a crash may have kept from the table. */
+  private async catchUp() {
+    const loaded = await this.load();
+    await this.copy(loaded.session?.ledger.tail ?? []);
+    return loaded;
   }
 
   private async load(): Promise<{ session: Session | undefined; unfinished: boolean }> {

@@ -216,16 +216,13 @@ describe("parallel branches", () => {
     run: (envelope) => ({ result: envelope.facts.map((fact) => fact.value) }),
   };
   const route = waves(["one", "two"], "painter");
+  const seeing = (one, two) =>
+    sessionOf(
+      defineWorkflow({ name: "desk", facts, route, roles: { one: saying(one), two: saying(two), painter } }),
+    );
 
   it("that disagree on a fact go to a person with both sides, and the ruling replaces both", async () => {
-    const session = sessionOf(
-      defineWorkflow({
-        name: "desk",
-        facts,
-        route,
-        roles: { one: saying("red"), two: saying("blue"), painter },
-      }),
-    );
+    const session = seeing("red", "blue");
     const [conflict] = (await session.start("What colour?")).pending;
 
     expect(conflict.question).toContain("colour is red for one and blue for two");
@@ -236,14 +233,7 @@ describe("parallel branches", () => {
   });
 
   it("that agree go on unasked", async () => {
-    const session = sessionOf(
-      defineWorkflow({
-        name: "desk",
-        facts,
-        route,
-        roles: { one: saying("red"), two: saying("red"), painter },
-      }),
-    );
+    const session = seeing("red", "red");
 
     expect((await session.start()).status).toBe("done");
   });

@@ -1,6 +1,6 @@
-import { type Artifact, refTo } from "../../contracts/artifact.js";
+import { type Artifact, latestDrafts, refTo } from "../../contracts/artifact.js";
 import type { Context, ContextRequest, Memory } from "../../contracts/context-policy.js";
-import { covers } from "../../contracts/fact.js";
+import { coveredBy } from "../../contracts/fact.js";
 import type { Message } from "../../contracts/message.js";
 import { currentFacts } from "../../packets/facts.js";
 import { groupBy } from "../../packets/group-by.js";
@@ -51,12 +51,9 @@ function fetched(artifact: Artifact): Exchange {
  */
 export function contextShowing(past: string | readonly Line[], request: ContextRequest): Context {
   const { memory, needs, mustCarry, now } = request;
-  const facts = currentFacts(memory.facts, now).filter(({ key }) =>
-    [...needs.required, ...needs.optional].some((need) => covers(need, key)),
-  );
+  const facts = coveredBy([...needs.required, ...needs.optional], currentFacts(memory.facts, now));
   const unsaid = facts.filter(({ source }) => source.kind === "context" || source.kind === "decision");
-  const allDrafts = memory.artifacts.filter(({ kind }) => kind === "draft");
-  const drafts = [...new Map(allDrafts.map((draft) => [draft.id, draft])).values()];
+  const drafts = latestDrafts(memory.artifacts);
   const sections = [
     { heading: "Confirmed by the caller or by staff", lines: unsaid.map(renderFact) },
     { heading: "Drafts", lines: drafts.map(nameDraft) },

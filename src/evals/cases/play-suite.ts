@@ -1,4 +1,5 @@
 import { InputError, RefusedError } from "../../contracts/errors.js";
+import { nameOf } from "../../contracts/escalation.js";
 import type { Message } from "../../contracts/message.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import type { Workflow } from "../../contracts/workflow.js";
@@ -7,7 +8,7 @@ import type { RunResult } from "../../runtime/run-result.js";
 import { Runtime, type RuntimeOptions } from "../../runtime/runtime.js";
 import { eventsOf, type Trial } from "../run/trial.js";
 import { missingFrom } from "../score/sufficiency.js";
-import { nameOf, unmet } from "../score/unmet.js";
+import { unmet } from "../score/unmet.js";
 import type { Outcome } from "./case.js";
 import type { Expectation, Step, SuiteCase } from "./suite.js";
 import { World } from "./world.js";

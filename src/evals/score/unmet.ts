@@ -1,4 +1,4 @@
-import type { Escalation } from "../../contracts/escalation.js";
+import { argumentsShown, nameOf } from "../../contracts/escalation.js";
 import { isObject, type Json, textOf } from "../../contracts/json.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { RunResult } from "../../runtime/run-result.js";
@@ -11,11 +11,6 @@ export interface Observed {
   workflow: Workflow;
   result: RunResult;
   tookHold: readonly Call[];
-}
-
-/** What a suite calls an escalation. */
-export function nameOf({ reason, effect }: Escalation): string {
-  return reason === "approval" && effect ? effect.name : reason;
 }
 
 /** Each way in which the run so far differs from what is expected of it. */
@@ -70,7 +65,7 @@ function proposals(trial: Trial): Call[] {
     ...eventsOf(trial, "confirmation.asked").flatMap(({ payload }) => payload.effects),
     ...gated.map((effect) => ({
       name: effect.name,
-      args: Object.fromEntries(effect.arguments.map(({ name, value }) => [name, value])),
+      args: argumentsShown({ effect }),
     })),
   ];
 }

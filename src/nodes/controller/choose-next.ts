@@ -1,9 +1,14 @@
 import { assign } from "../../contracts/assignment.js";
 import { OverBudgetError } from "../../contracts/context-policy.js";
-import { latestEffects } from "../../contracts/effect.js";
 import { messageOf } from "../../contracts/errors.js";
 import type { FailureType } from "../../contracts/return-packet.js";
-import { reportsOfTurn, resultsOf, type Session } from "../../contracts/session.js";
+import {
+  effectsOfTurn,
+  latestUserText,
+  reportsOfTurn,
+  resultsOf,
+  type Session,
+} from "../../contracts/session.js";
 import { totalTokens, type Usage } from "../../contracts/usage.js";
 import type { Route, RouteView, Workflow } from "../../contracts/workflow.js";
 import { ask } from "../../models/ask.js";
@@ -100,13 +105,13 @@ async function chooseByModel(step: Step): Promise<Choice> {
 }
 
 function viewOf(step: Step): RouteView {
-  const { turn, messages, facts, effects } = step.session;
+  const { turn, facts } = step.session;
   const reports = reportsOfTurn(step.session);
   return {
     after: turn.after,
-    message: messages.findLast((message) => message.role === "user")?.text ?? "",
+    message: latestUserText(step.session),
     results: resultsOf(reports),
-    effects: latestEffects(effects).filter((effect) => effect.turn === turn.number),
+    effects: effectsOfTurn(step.session),
     hasReply: turn.replies.length > 0,
     suggested: reports.at(-1)?.next ?? null,
     facts: currentFacts(facts, step.now()),

@@ -1,6 +1,7 @@
+import { latestVersions } from "../../contracts/artifact.js";
 import type { Assignment } from "../../contracts/assignment.js";
 import { type Context, OverBudgetError } from "../../contracts/context-policy.js";
-import type { Dispatch, Turn } from "../../contracts/session.js";
+import { type Dispatch, readableUnder, type Turn } from "../../contracts/session.js";
 import type { Limits } from "../../contracts/workflow.js";
 import { escalateStuck } from "../escalate.js";
 import type { Step } from "../step.js";
@@ -64,8 +65,7 @@ async function send(step: Step, assignment: Assignment): Promise<Dispatch | unde
     },
     { handoffId: envelope.handoffId },
   );
-  const readable = session.artifacts.filter(({ id }) => envelope.authoritySnapshot.read.includes(id));
-  const artifacts = [...new Map(readable.map((artifact) => [artifact.id, artifact])).values()];
+  const artifacts = latestVersions(readableUnder(envelope, session));
   return { envelope, artifacts, context: trustedContext(step) };
 }
 

@@ -2,7 +2,7 @@ import type { Grant } from "../../contracts/authority.js";
 import { conform } from "../../contracts/conform.js";
 import type { Decision } from "../../contracts/decision.js";
 import { describeIssues } from "../../contracts/errors.js";
-import type { Escalation } from "../../contracts/escalation.js";
+import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import type { JsonObject } from "../../contracts/json.js";
 import type { Session } from "../../contracts/session.js";
 import type { Workflow } from "../../contracts/workflow.js";
@@ -23,7 +23,7 @@ export function faultIn(decision: Decision, session: Session, workflow: Workflow
 
 /** The proposed arguments with an approver's changes, under the effect's schema. */
 export function parseEdit(changes: JsonObject, { effect }: Escalation, workflow: Workflow) {
-  const proposed = Object.fromEntries(effect?.arguments.map(({ name, value }) => [name, value]) ?? []);
+  const proposed = argumentsShown({ effect });
   const definition = workflow.effects.get(effect?.name ?? "");
   return definition && conform(definition.schema, { ...proposed, ...changes });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Decision } from "../../contracts/decision.js";
 import { digest } from "../../contracts/digest.js";
-import type { Escalation } from "../../contracts/escalation.js";
+import { argumentsShown, type Escalation, nameOf } from "../../contracts/escalation.js";
 import { JsonObject, textOf } from "../../contracts/json.js";
 import type { Session } from "../../contracts/session.js";
 
@@ -37,7 +37,7 @@ export type FrontEndAnswer = z.infer<typeof FrontEndAnswer>;
 export function frontEndRequest({ pending: [escalation], progress }: Session) {
   if (!escalation) return {};
   const isFirst = progress.escalations === 1;
-  const name = isFirst ? titleOf(escalation) : `${titleOf(escalation)} ${escalation.id}`;
+  const name = isFirst ? nameOf(escalation) : `${nameOf(escalation)} ${escalation.id}`;
   const args = formOf(escalation);
   const offered = escalation.options.filter(
     (option) => option === "reject" || (option === "approve" && isFirst),
@@ -61,7 +61,7 @@ export function decisionFrom(
 
   const decided = { escalationId: escalation.id, by };
   if (rejects) return { ...decided, type: "reject", ...(reason?.trim() && { reason }) };
-  const title = titleOf(escalation);
+  const title = nameOf(escalation);
   const isThisOne =
     form?.name === `${title} ${escalation.id}` ||
     (progress.escalations === 1 && (form?.name ?? title) === title);
@@ -105,15 +105,9 @@ function read(answer: FrontEndAnswer): Reading {
   return { by, form: given.args && { name: given.args.action, args: given.args.args } };
 }
 
-function titleOf({ reason, effect }: Escalation): string {
-  return reason === "approval" && effect ? effect.name : reason;
-}
-
 function formOf({ reason, effect }: Escalation): JsonObject {
   if (reason === "in_doubt") return { happened: "" };
-  return effect
-    ? Object.fromEntries(effect.arguments.map(({ name, value }) => [name, value]))
-    : { answer: "" };
+  return effect ? argumentsShown({ effect }) : { answer: "" };
 }
 
 /** Both render Markdown. Indented as a code block, a customer's words stay text. */

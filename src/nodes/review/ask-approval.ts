@@ -38,11 +38,7 @@ export function askApproval(step: Step, { packet, assignment }: Returned, reques
   // A second refund or a second email may be right, but whoever approves it should know of the first.
   const earlier = latestEffects(session.effects)
     .filter(
-      (other) =>
-        other.name === name &&
-        other.id !== id &&
-        other.status !== "withdrawn" &&
-        other.handoffId !== effect.handoffId,
+      (other) => other.name === name && other.status !== "withdrawn" && other.handoffId !== effect.handoffId,
     )
     .slice(-2)
     .map(

@@ -1,4 +1,4 @@
-import { covers, type Fact } from "../../contracts/fact.js";
+import { coveredBy, type Fact } from "../../contracts/fact.js";
 import { type Json, type JsonObject, leavesOf } from "../../contracts/json.js";
 import { currentFacts, sameTopic, stillHolds } from "../../packets/facts.js";
 import type { Step } from "../step.js";
@@ -15,8 +15,9 @@ export function evidenceFor(
   cited: Fact[],
 ): Fact[] {
   const current = currentFacts(step.session.facts, step.now());
-  const seen = current.filter((fact) => stillHolds(fact, [...envelope.facts, ...facts]));
-  const required = seen.filter((fact) => role.needs.required.some((need) => covers(need, fact.key)));
+  const sentOrFound = [...envelope.facts, ...facts];
+  const seen = current.filter((fact) => stillHolds(fact, sentOrFound));
+  const required = coveredBy(role.needs.required, seen);
   const stated = seen.filter((fact) => fact.standing === "stated");
 
   const about = (values: Json) => {

@@ -3,6 +3,7 @@ import { textOf } from "../../contracts/json.js";
 import type { Proposal } from "../../contracts/return-packet.js";
 import type { Usage } from "../../contracts/usage.js";
 import { quotes, valueUnder } from "../../packets/ground.js";
+import { withDraftText } from "../approval.js";
 import type { Step } from "../step.js";
 import type { Returned } from "./returned.js";
 import { runChecks } from "./run-checks.js";
@@ -65,11 +66,11 @@ function proposalFaults(step: Step, returned: Returned, { name, args }: Proposal
   if (!definition) return [];
   const field = definition.draft;
   const drafts = [...returned.readable.filter(({ kind }) => kind === "draft"), ...returned.packet.drafts];
-  const draft = field && drafts.findLast((each) => each.name === args[field]);
+  const draft = field ? drafts.findLast((each) => each.name === args[field]) : undefined;
   if (field && !draft)
     return [`${field} of ${name} must be the name of a draft, not "${textOf(args[field]).slice(0, 40)}"`];
 
-  const { error } = definition.schema.safeParse(field && draft ? { ...args, [field]: draft.content } : args);
+  const { error } = definition.schema.safeParse(withDraftText(args, field, draft));
   if (error) return [`the arguments of ${name} break its schema (${describeIssues(error)})`];
   const { [field ?? ""]: _, ...plain } = args;
   return unfoundedIdentifiers(plain, step.session, step.now()).map((fault) => `in ${name}, ${fault}`);

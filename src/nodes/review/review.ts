@@ -2,7 +2,7 @@ import { type Artifact, createArtifact, refTo } from "../../contracts/artifact.j
 import { latestEffects } from "../../contracts/effect.js";
 import type { AckCheck } from "../../contracts/envelope.js";
 import type { FailureType, ReturnPacket } from "../../contracts/return-packet.js";
-import type { Delivery, Handoff, Setback } from "../../contracts/session.js";
+import { type Delivery, type Handoff, readableUnder, type Setback } from "../../contracts/session.js";
 import { totalTokens } from "../../contracts/usage.js";
 import type { Step } from "../step.js";
 import { accept, learnFindings } from "./accept.js";
@@ -70,7 +70,7 @@ function receive(step: Step, handoff: Handoff, delivery: Delivery | undefined): 
         author: handoffTo,
       }),
   );
-  const readable = session.artifacts.filter(({ id }) => handoff.envelope.authoritySnapshot.read.includes(id));
+  const readable = readableUnder(handoff.envelope, session);
   const returned = {
     ...handoff,
     role,
