@@ -6,38 +6,52 @@ import type { ToolSpec } from "../contracts/message.js";
 import type { Usage } from "../contracts/usage.js";
 import { correction } from "./correction.js";
 import { addCall } from "./count-usage.js";
-import { diagnose, type ModelFailure, REPLY_ADVICE } from "./diagnose.js";
+import { diagnose, type ModelFailure, REPLY_ADVICE, STREAM_ADVICE } from "./diagnose.js";
 import { modelName } from "./model-name.js";
 import type { ModelSettings } from "./models.js";
+import { settledText } from "./plain-text.js";
 import { type Call, rawText, readReply } from "./read-reply.js";
-import { buildRequest, type ModelRequest } from "./request.js";
+import { buildRequest } from "./request.js";
+import { send } from "./send.js";
 import { type Output, outputSpec, toolSpec } from "./wire/wire-spec.js";
 
 export interface Question<T> {
   /** A system message first. May go on with earlier tool calls and their results. */
   messages: BaseMessage[];
   output: Output<T>;
-  /** Read-only tools that the model may call instead of answering. */
+  /** Tools that the model may call instead of answering. */
   tools?: readonly ToolSpec[];
+  /** Lets the model answer in plain text. No call is then forced, and the output is one more tool. */
+  mayTalk?: boolean;
+  /** With `mayTalk`, the call streams, and this gets the answer's `text` piece by piece as it is written. */
+  onText?(piece: string): void;
 }
 
+/** `text` is the model's words. An output has some only where a model that may talk put them beside it. */
 export type Answer<T> = { usage: Usage } & (
-  | { kind: "output"; value: T }
-  /** Append `message` and a `ToolMessage` for each call, and ask again. */
-  | { kind: "calls"; calls: Call[]; message: AIMessage }
+  | { kind: "output"; value: T; text?: string }
+  /** Append `message`, which holds `text` and `calls`, and a `ToolMessage` for each call, and ask again. */
+  | { kind: "calls"; calls: Call[]; text: string; message: AIMessage }
+  | { kind: "text"; text: string }
   | { kind: "failure"; failure: ModelFailure; detail: string; raw: string; isOutOfReach?: boolean }
 );
 
-/** The answer to a question that offers no tools. */
-export type FinalAnswer<T> = Exclude<Answer<T>, { kind: "calls" }>;
+/** The answer to a question that offers no tools, and does not let the model talk. */
+export type FinalAnswer<T> = Exclude<Answer<T>, { kind: "calls" | "text" }>;
 
 /** The one place where a model is called and retried. Its faults are returned, and only an abort is thrown. */
 export function ask<T>(
   chat: BaseChatModel,
-  question: Question<T> & { tools?: undefined },
+  question: Question<T> & { tools?: undefined; mayTalk?: false },
   settings: ModelSettings,
   config?: RunnableConfig,
 ): Promise<FinalAnswer<T>>;
+export function ask<T>(
+  chat: BaseChatModel,
+  question: Question<T> & { mayTalk?: false },
+  settings: ModelSettings,
+  config?: RunnableConfig,
+): Promise<Exclude<Answer<T>, { kind: "text" }>>;
 export function ask<T>(
   chat: BaseChatModel,
   question: Question<T>,
@@ -47,10 +61,11 @@ export function ask<T>(
 export async function ask<T>(
   chat: BaseChatModel,
   question: Question<T>,
-  { outputMethod = "functionCalling", attempts = 3, backoffMs = 1000 }: ModelSettings,
+  { outputMethod = "functionCalling", attempts = 3, backoffMs = 1000, streaming = true }: ModelSettings,
   given?: RunnableConfig,
 ): Promise<Answer<T>> {
   const config = ensureConfig(given);
+  const { mayTalk = false } = question;
   const { schema } = question.output;
   const output = outputSpec(question.output);
   const tools = (question.tools ?? []).map(toolSpec);
@@ -60,25 +75,36 @@ export async function ask<T>(
   const fail = (failure: ModelFailure, detail: string, raw = "") =>
     ({ kind: "failure", failure, detail, raw, usage }) as const;
 
+  // What has been passed on cannot be taken back, so no attempt follows one that has said anything.
+  let said = "";
+  const say = (text: string) => {
+    if (!mayTalk || !question.onText || text === said || !text.startsWith(said)) return;
+    const piece = text.slice(said.length);
+    said = text;
+    question.onText(piece);
+  };
+  const onProgress =
+    streaming && mayTalk && question.onText ? (soFar: string) => say(settledText(soFar)) : undefined;
+
   const names = [output, ...tools].map(({ declaredName }) => declaredName);
   const repeated = names.find((name, index) => names.indexOf(name) < index);
   if (repeated) return fail("model_setup", `The name "${repeated}" is taken twice. Rename that tool.`);
 
   for (let attempt = 1; ; attempt++) {
     config.signal?.throwIfAborted();
-    const request = buildRequest(outputMethod, messages, output, tools);
+    const request = buildRequest(outputMethod, messages, output, tools, mayTalk);
     if (request.tools && !chat.bindTools) {
       return fail("model_setup", 'This model takes no tools. Set `outputMethod` to "prompt".');
     }
 
     let reply: AIMessage;
     try {
-      reply = await send(chat, request, config);
+      reply = await send(chat, request, config, onProgress);
     } catch (error) {
       config.signal?.throwIfAborted();
       const { failure, detail, raw, wasRejected, isOutOfReach, retryAfterMs } = diagnose(error, keyOf(chat));
       usage = wasRejected ? { ...usage, calls: usage.calls + 1 } : addCall(usage, request);
-      if (retryAfterMs === undefined || attempt >= attempts) {
+      if (retryAfterMs === undefined || attempt >= attempts || said) {
         return { ...fail(failure, detail, raw), isOutOfReach };
       }
       // Jitter keeps parallel branches from coming back together. An abort ends the wait, and is thrown above.
@@ -89,28 +115,32 @@ export async function ask<T>(
     }
 
     usage = addCall(usage, request, reply);
-    const reading = await readReply(reply, { schema, output, tools, turn: messages.length });
-    if (reading.kind === "output" || reading.kind === "calls") return { ...reading, usage };
+    const callsInText = !request.tools;
+    const reading = await readReply(reply, {
+      schema,
+      output,
+      tools,
+      turn: messages.length,
+      mayTalk,
+      callsInText,
+    });
     const raw = rawText(reply);
     if (reading.kind === "refusal") return fail("model_refusal", `The model refused: ${reading.reason}`, raw);
-    if (attempt >= attempts) {
+    if (reading.kind !== "unusable") {
+      const { text = "" } = reading;
+      say(text);
+      if (text.startsWith(said)) return { ...reading, usage };
+      return fail(
+        "model_setup",
+        `The server streamed the model's reasoning as its reply. ${STREAM_ADVICE}`,
+        raw,
+      );
+    }
+    if (attempt >= attempts || said) {
       return fail("model_failure", `No usable reply: ${reading.problem}. ${REPLY_ADVICE}`, raw);
     }
     messages.push(...correction(reading.problem, raw, reading.message));
   }
-}
-
-export function send(chat: BaseChatModel, request: ModelRequest, config: RunnableConfig): Promise<AIMessage> {
-  const { messages, tools, tool_choice, response_format } = request;
-  const model = (tools && chat.bindTools?.(tools, { tool_choice })) || chat;
-  const options = {
-    ...config,
-    ...(response_format && { response_format }),
-    tags: [...(config.tags ?? []), "nostream"],
-    // A client's own retries would multiply these, and hide from `usage`.
-    maxRetries: 0,
-  };
-  return model.invoke(messages, options);
 }
 
 export function noUsage(model: string): Usage {

@@ -35,6 +35,8 @@ const METHOD_ADVICE =
 
 export const REPLY_ADVICE = "If that recurs, try another BATON_OUTPUT_METHOD or BATON_MODEL.";
 
+export const STREAM_ADVICE = "Set BATON_MODEL_STREAMING=off (`streaming: false` in code).";
+
 /** What to change when a server's complaint matches, the most particular first. */
 const ADVICE: [RegExp, string][] = [
   [
@@ -47,6 +49,7 @@ const ADVICE: [RegExp, string][] = [
   ],
   [/not support tools/i, "Set BATON_OUTPUT_METHOD=jsonMode, or BATON_MODEL to a model with tools."],
   [/failed to parse input/i, REPLY_ADVICE],
+  [/\bstream(ing|_options)?\b/i, STREAM_ADVICE],
   [/tool|function|response.format|schema|json.(object|mode)|grammar|strict/i, METHOD_ADVICE],
   [/api.key/i, "Check OPENAI_API_KEY."],
 ];

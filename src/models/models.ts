@@ -11,6 +11,8 @@ export interface ModelSettings {
   attempts?: number;
   /** The first wait after a rate limit, a server error or a time-out. It doubles. Default: 1000. */
   backoffMs?: number;
+  /** `false` never asks a model for a stream, so that a reply comes in one piece. Default: `true`. */
+  streaming?: boolean;
 }
 
 export interface Models extends ModelSettings {

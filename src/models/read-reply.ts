@@ -3,7 +3,9 @@ import type { z } from "zod";
 import { describeIssues, messageOf } from "../contracts/errors.js";
 import { isObject, Json, type JsonObject, textOf } from "../contracts/json.js";
 import { findJson } from "./find-json.js";
-import { callsAsText, TextCalls } from "./text-protocol.js";
+import { plainText, splitOffJson } from "./plain-text.js";
+import { aiMessageOf, providerPartsOf } from "./provider-parts.js";
+import { callsAsText, TextCalls, TextReply } from "./text-protocol.js";
 import type { WireSpec } from "./wire/wire-spec.js";
 
 export interface Call {
@@ -18,11 +20,15 @@ export interface Expected<T> {
   tools: WireSpec[];
   /** Tells this reply's calls from earlier ones, where the model gives them no ids. */
   turn: number;
+  mayTalk: boolean;
+  /** The tools were offered by the text protocol. */
+  callsInText: boolean;
 }
 
 export type Reading<T> =
-  | { kind: "output"; value: T }
-  | { kind: "calls"; calls: Call[]; message: AIMessage }
+  | { kind: "output"; value: T; text?: string }
+  | { kind: "calls"; calls: Call[]; text: string; message: AIMessage }
+  | { kind: "text"; text: string }
   | { kind: "refusal"; reason: string }
   /** `message` holds the reply's calls, if they are whole enough to be sent back. */
   | { kind: "unusable"; problem: string; message?: AIMessage };
@@ -47,14 +53,45 @@ export async function readReply<T>(reply: AIMessage, expected: Expected<T>): Pro
   ];
   if (calls.length > 0) return readCalls(calls, reply, expected);
 
+  if (!reply.text.trim()) {
+    return unusable(
+      reply.additional_kwargs.reasoning_content ? "it is empty but for its reasoning" : "it is empty",
+    );
+  }
+  if (expected.mayTalk) return readTalk(plainText(reply.text), expected);
+
   // Prose may quote a fragment or an example, so the longest object is taken for the answer.
   const found = findJson(reply.text).toSorted((a, b) => textOf(a).length - textOf(b).length);
   const value = found.at(-1);
-  if (!value) return unusable(reply.text.trim() ? "it holds no complete JSON object" : "it is empty");
-  const written = TextCalls.safeParse(value).data?.tool_calls;
-  if (!written || "tool_calls" in keysOf(expected.output)) return readOutput(value, expected);
-  const asCalls = written.map(({ name, arguments: args }) => ({ name, args }));
-  return readCalls(asCalls, new AIMessage(""), expected);
+  if (!value) return unusable("it holds no complete JSON object");
+  const written = callsIn(value, expected);
+  return written ? readCalls(written, new AIMessage(""), expected) : readOutput(value, expected);
+}
+
+/** Reads a reply with no calls from a model that may talk. It is text, unless its JSON is meant for the code. */
+async function readTalk<T>(text: string, expected: Expected<T>): Promise<Reading<T>> {
+  if (!text) return unusable("it is empty but for its reasoning");
+  const { prose, json } = splitOffJson(text);
+  const [value] = findJson(json);
+  if (!value) {
+    const isBroken = !prose || (expected.callsInText && json.includes('"tool_calls"'));
+    return isBroken ? unusable("it holds no complete JSON object") : { kind: "text", text };
+  }
+  const written = callsIn(value, expected);
+  // The text protocol shows earlier calls on a line below their words, and a model writes as it is shown.
+  if (written && (!prose || expected.callsInText)) return readCalls(written, new AIMessage(prose), expected);
+  if (prose) return { kind: "text", text };
+
+  const keys = Object.keys(value);
+  const isOutput = keys.some((key) => key === "tool_calls" || expected.output.keys.includes(key));
+  if (isOutput || keys.length === 0) return readOutput(value, expected);
+  const said = TextReply.safeParse(value).data?.say.trim() ?? text;
+  return said ? { kind: "text", text: said } : unusable("it is empty");
+}
+
+function callsIn(value: JsonObject, { output }: Expected<unknown>) {
+  if (output.keys.includes("tool_calls")) return undefined;
+  return TextCalls.safeParse(value).data?.tool_calls.map(({ name, arguments: args }) => ({ name, args }));
 }
 
 /** The reply as one text, for a failure's record. */
@@ -76,9 +113,14 @@ async function readCalls<T>(
     if (!isObject(object)) return unusable(`the arguments of ${name} are not a plain JSON object`);
     sent.push({ id: (hasIds && id) || `call_${turn}_${index}`, name, args: object });
   }
-  // The rest of the reply is kept, since some providers want their signed reasoning back.
-  const { content, additional_kwargs, response_metadata } = reply;
-  const message = new AIMessage({ content, additional_kwargs, response_metadata, tool_calls: sent });
+  // The message is built as it would be from storage, so that a pause changes nothing in later requests.
+  const providerParts = providerPartsOf(reply);
+  const text = plainText(reply.text);
+  const messageWith = (calls: Call[]) => {
+    const toolCalls = calls.map((call) => ({ ...call, args: JSON.stringify(call.args) }));
+    return aiMessageOf({ text, toolCalls, providerParts });
+  };
+  const message = messageWith(sent);
 
   const calls: Call[] = [];
   for (const { id, name, args } of sent) {
@@ -89,13 +131,14 @@ async function readCalls<T>(
     }
     if (spec === output) {
       if (sent.length > 1) return unusable(`${name} must come once, alone, after any other calls`, message);
-      return readOutput(args, expected, message);
+      const reading = await readOutput(args, expected, message);
+      return reading.kind === "output" && expected.mayTalk && text ? { ...reading, text } : reading;
     }
     const restored = spec.restore(args);
     if (!isObject(restored)) return unusable(`the arguments of ${name} are not a JSON object`, message);
     calls.push({ id, name: spec.declaredName, args: restored });
   }
-  return { kind: "calls", calls, message };
+  return { kind: "calls", calls, text, message: messageWith(calls) };
 }
 
 async function readOutput<T>(
@@ -104,7 +147,7 @@ async function readOutput<T>(
   message?: AIMessage,
 ): Promise<Reading<T>> {
   const { schema, output } = expected;
-  const keys = Object.keys(keysOf(output));
+  const { keys } = output;
   const value = output.restore(sent);
   try {
     const parsed = await schema.safeParseAsync(value);
@@ -113,7 +156,8 @@ async function readOutput<T>(
     // Where every key has a default, zod would strip some other object down to an empty answer and pass it.
     const isOther = Object.keys(sent).length > 0 && !keys.some((key) => key in sent);
     if (isOther && keys.length > 0 && !output.isWrapped) {
-      return unusable(`it has none of the keys ${keys.join(", ")}`, message);
+      const offered = Object.keys(output.definition.parameters.properties ?? {});
+      return unusable(`it has none of the keys ${offered.join(", ")}`, message);
     }
     return { kind: "output", value: parsed.data };
   } catch (error) {
@@ -121,7 +165,5 @@ async function readOutput<T>(
     return unusable(`it does not fit the schema: ${messageOf(error)}`, message);
   }
 }
-
-const keysOf = ({ definition }: WireSpec) => definition.parameters.properties as JsonObject;
 
 const unusable = (problem: string, message?: AIMessage) => ({ kind: "unusable", problem, message }) as const;

@@ -26,8 +26,13 @@ export function buildRequest(
   history: BaseMessage[],
   output: WireSpec,
   tools: WireSpec[],
+  mayTalk = false,
 ): ModelRequest {
   const messages = history.map(withWireNames);
+  // A forced call or a response format would leave the model no way to talk.
+  if (mayTalk && (method === "functionCalling" || method === "jsonSchema")) {
+    return { messages, tools: [...tools, output].map(asFunction) };
+  }
   switch (method) {
     case "functionCalling":
       return {
@@ -44,9 +49,12 @@ export function buildRequest(
       };
     }
     case "jsonMode":
-      return { messages: toText(messages, output, tools), response_format: { type: "json_object" } };
+      return {
+        messages: toText(messages, output, tools, mayTalk && "inJson"),
+        response_format: { type: "json_object" },
+      };
     case "prompt":
-      return { messages: toText(messages, output, tools) };
+      return { messages: toText(messages, output, tools, mayTalk && "plainly") };
   }
 }
 
@@ -58,5 +66,6 @@ function withWireNames(message: BaseMessage): BaseMessage {
   const calls = (AIMessage.isInstance(message) && message.tool_calls) || [];
   if (calls.every(({ name }) => name === wireName(name))) return message;
   const tool_calls = calls.map((call) => ({ ...call, name: wireName(call.name) }));
-  return new AIMessage({ content: message.content, tool_calls });
+  const { content, additional_kwargs, response_metadata } = message;
+  return new AIMessage({ content, additional_kwargs, response_metadata, tool_calls });
 }

@@ -42,6 +42,9 @@ export class StandInModel extends BaseChatModel<StandInOptions> {
     const { output, messages } = named ? { output: named, messages: sent } : fromText(sent);
 
     const answer = this.#answer(promptOf(output, messages));
+    if (!("calls" in answer || "output" in answer)) {
+      return { generations: [{ text: answer.text, message: new AIMessage(answer.text) }] };
+    }
     const calls = "calls" in answer ? answer.calls : [{ name: output, args: answer.output }];
     const text = "calls" in answer ? callsAsText(calls) : JSON.stringify(answer.output);
     // Through JSON and back, as any model's arguments come.
@@ -70,7 +73,8 @@ function promptOf(output: string, messages: BaseMessage[]): StandInPrompt {
       const result = since
         .slice(index)
         .find((each) => ToolMessage.isInstance(each) && each.tool_call_id === id);
-      return result && !isCorrection(result) ? [{ name, args, result: result.text }] : [];
+      if (!ToolMessage.isInstance(result) || isCorrection(result)) return [];
+      return [{ name, args, result: typeof result.artifact === "string" ? result.artifact : result.text }];
     }),
   );
   return {

@@ -16,6 +16,14 @@ export const TextCalls = z.object({
   tool_calls: z.array(z.object({ name: z.string(), arguments: Json.default({}) })).min(1),
 });
 
+/** How a model talks when the server holds it to JSON. */
+export const TextReply = z.strictObject({ say: z.string() });
+
+const WAYS_TO_TALK = {
+  plainly: "To talk to the user, reply in plain text. Otherwise reply with one JSON object and nothing else.",
+  inJson: 'Reply with one JSON object and nothing else. To talk to the user, reply {"say":"…"}.',
+};
+
 export function callsAsText(calls: readonly { name?: string; args?: unknown }[]): string {
   return JSON.stringify({ tool_calls: calls.map(({ name, args }) => ({ name, arguments: args })) });
 }
@@ -24,15 +32,20 @@ export function callsAsText(calls: readonly { name?: string; args?: unknown }[])
  * Puts a question into plain system, user and assistant text, which every chat model takes. The schemas end the
  * system message, so that all that is stable still comes before the packet.
  */
-export function toText(messages: BaseMessage[], output: WireSpec, tools: WireSpec[]): BaseMessage[] {
+export function toText(
+  messages: BaseMessage[],
+  output: WireSpec,
+  tools: WireSpec[],
+  talk: keyof typeof WAYS_TO_TALK | false,
+): BaseMessage[] {
   const { name, description = "", parameters } = output.definition;
   const format = [
-    "Reply with one JSON object and nothing else.",
+    talk ? WAYS_TO_TALK[talk] : "Reply with one JSON object and nothing else.",
     ...(tools.length > 0
       ? [`To use tools first, reply ${callsAsText([{ name: "…", args: {} }])}. The tools:`]
       : []),
     ...tools.map(({ definition }) => JSON.stringify(definition)),
-    `Your answer is \`${name}\`. ${description}`,
+    `${talk ? "A structured" : "Your"} answer is \`${name}\`. ${description}`,
     "It must fit this JSON Schema:",
     JSON.stringify(parameters),
   ];
@@ -49,8 +62,11 @@ export function toText(messages: BaseMessage[], output: WireSpec, tools: WireSpe
       const text = message.text.replaceAll("</tool_result", "<\\/tool_result");
       const result = `<tool_result name="${names.get(message.tool_call_id)}">\n${text}\n</tool_result>`;
       // Many chat templates demand that user and assistant take turns.
-      const earlier = messages[index - 1]?.type === "tool" ? `${written.pop()?.text}\n` : "";
-      written.push(new HumanMessage(earlier + result));
+      const earlier = messages[index - 1]?.type === "tool" ? written.pop() : undefined;
+      const content = earlier ? `${earlier.text}\n${result}` : result;
+      // The stand-in reads the artifacts. No provider is sent a message's metadata.
+      const artifacts = [...artifactsOf(earlier), message.artifact];
+      written.push(new HumanMessage({ content, response_metadata: { artifacts } }));
     } else if (message !== system) {
       written.push(message);
     }
@@ -58,11 +74,13 @@ export function toText(messages: BaseMessage[], output: WireSpec, tools: WireSpe
   return written;
 }
 
+const artifactsOf = (message?: BaseMessage): unknown[] => Object(message?.response_metadata).artifacts ?? [];
+
 /** Undoes `toText`, for the stand-in. */
 export function fromText(messages: BaseMessage[]): { output: string; messages: BaseMessage[] } {
   const text = messages[0]?.text ?? "";
   const start = text.lastIndexOf(HEADING);
-  const output = /^Your answer is `(.+?)`/m.exec(text.slice(start))?.[1];
+  const output = /^(?:Your|A structured) answer is `(.+?)`/m.exec(text.slice(start))?.[1];
   if (start < 0 || !output) return { output: "", messages };
 
   const turns = messages.slice(1).flatMap((message, turn): BaseMessage[] => {
@@ -74,11 +92,20 @@ export function fromText(messages: BaseMessage[]): { output: string; messages: B
         name: call.name,
         args: Object(call.arguments),
       }));
-      return [calls.length > 0 ? new AIMessage({ content: "", tool_calls }) : message];
+      return [
+        calls.length > 0
+          ? new AIMessage({ content: message.text.split("\n").slice(0, -1).join("\n"), tool_calls })
+          : message,
+      ];
     }
     if (turn === 0 || !message.text.startsWith("<tool_result ")) return [message];
     return [...message.text.matchAll(/<tool_result .*?>\n(.*?)\n<\/tool_result>/gs)].map(
-      ([, result = ""], index) => new ToolMessage(result, `${turn - 1}.${index}`),
+      ([, content = ""], index) =>
+        new ToolMessage({
+          content,
+          tool_call_id: `${turn - 1}.${index}`,
+          artifact: artifactsOf(message)[index],
+        }),
     );
   });
   return { output, messages: [new SystemMessage(text.slice(0, start)), ...turns] };

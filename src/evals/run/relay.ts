@@ -3,9 +3,10 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatResult } from "@langchain/core/outputs";
 import { ensureConfig } from "@langchain/core/runnables";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
-import { keyOf, send } from "../../models/ask.js";
+import { keyOf } from "../../models/ask.js";
 import { modelName } from "../../models/model-name.js";
 import type { Format, ModelRequest } from "../../models/request.js";
+import { send } from "../../models/send.js";
 
 export interface ModelCall {
   chat: BaseChatModel;

@@ -1,7 +1,7 @@
 import type { StandInRules } from "../../contracts/stand-in.js";
 import type { Workflow } from "../../contracts/workflow.js";
-import { send } from "../../models/ask.js";
 import type { Models } from "../../models/models.js";
+import { send } from "../../models/send.js";
 import { StandInModel } from "../../models/stand-in.js";
 import type { Layer } from "./relay.js";
 

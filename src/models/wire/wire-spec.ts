@@ -11,6 +11,8 @@ import { recordValues, type Variant, variantsOf } from "./variants.js";
 export interface WireSpec {
   declaredName: string;
   definition: { name: string; description?: string; parameters: JsonObject };
+  /** The keys that are understood at the top, whether or not the model is shown them. */
+  keys: string[];
   /** The declared value goes under the one key `input`. */
   isWrapped: boolean;
   /** Turns what a model sent back into the shape that was declared. */
@@ -22,12 +24,17 @@ export interface Output<T> {
   description: string;
   /** An object schema. */
   schema: z.ZodType<T>;
+  /** A slimmer object schema that the model is shown instead. Its answer is still read by `schema`. */
+  offered?: z.ZodType;
 }
 
-export const outputSpec = remembered(({ name, description, schema }: Output<unknown>): WireSpec => {
-  // The model writes what zod will read, so defaults and transforms are seen from their input side.
-  const parameters = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  return toolSpec({ name, description, parameters: { ...parameters } });
+export const outputSpec = remembered(({ name, description, schema, offered }: Output<unknown>): WireSpec => {
+  const specOf = (shape: z.ZodType) => {
+    // The model writes what zod will read, so defaults and transforms are seen from their input side.
+    const parameters = z.toJSONSchema(shape, { io: "input", unrepresentable: "any" });
+    return toolSpec({ name, description, parameters: { ...parameters } });
+  };
+  return { ...specOf(schema), ...(offered && { definition: specOf(offered).definition }) };
 });
 
 export const toolSpec = remembered(({ name, description, parameters }: ToolSpec): WireSpec => {
@@ -45,6 +52,7 @@ export const toolSpec = remembered(({ name, description, parameters }: ToolSpec)
       ...(description && { description }),
       parameters: strictSchema(object, root),
     },
+    keys: Object.keys(object.properties ?? {}),
     isWrapped,
     restore: (sent) => restore(unwrap(sent), root, root),
   };

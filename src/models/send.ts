@@ -1,0 +1,49 @@
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import { AIMessage, AIMessageChunk } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { parseJson } from "../contracts/json.js";
+import type { ModelRequest } from "./request.js";
+
+/** Told all the text of a reply so far, thoughts included, each time that it grows. */
+export type OnProgress = (textSoFar: string) => void;
+
+/** Makes one call. With `onProgress` it streams, if the model can. */
+export async function send(
+  chat: BaseChatModel,
+  request: ModelRequest,
+  config: RunnableConfig,
+  onProgress?: OnProgress,
+): Promise<AIMessage> {
+  const { messages, tools, tool_choice, response_format } = request;
+  const model = (tools && chat.bindTools?.(tools, tool_choice ? { tool_choice } : {})) || chat;
+  const options = {
+    ...config,
+    ...(response_format && { response_format }),
+    // `OpenAiModel` reads its own stream, and takes this as a call option.
+    ...(onProgress && { onProgress }),
+    tags: [...(config.tags ?? []), "nostream"],
+    // A client's own retries would multiply those of `ask`, and hide from its usage.
+    maxRetries: 0,
+  };
+  if (!onProgress || chat.disableStreaming) return model.invoke(messages, options);
+  return joinChunks(await model.stream(messages, options), onProgress);
+}
+
+async function joinChunks(chunks: AsyncIterable<AIMessage>, onProgress: OnProgress): Promise<AIMessage> {
+  let reply: AIMessageChunk | undefined;
+  let whole: AIMessage | undefined;
+  for await (const chunk of chunks) {
+    if (AIMessageChunk.isInstance(chunk)) {
+      reply = reply?.concat(chunk) ?? chunk;
+      if (chunk.text) onProgress(reply.text);
+    } else {
+      // A model that cannot stream gives one whole message.
+      whole = chunk;
+    }
+  }
+  if (!reply) return whole ?? new AIMessage("");
+  // LangChain completes arguments that break off, and an effect must never run on a guess.
+  const broken = reply.tool_call_chunks?.filter(({ args }) => args?.trim() && parseJson(args) === undefined);
+  if (broken?.length) reply.invalid_tool_calls = broken.map(({ id, name, args }) => ({ id, name, args }));
+  return reply;
+}
