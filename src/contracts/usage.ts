@@ -7,6 +7,8 @@ export const Usage = z.object({
   inputTokens: z.int(),
   /** The part of `inputTokens` that the provider read from its cache. */
   cachedTokens: z.int(),
+  /** The part of `inputTokens` that the provider wrote to its cache. Absent where it reported none. */
+  cacheWriteTokens: z.int().optional(),
   outputTokens: z.int(),
   /** The provider gave no figures for some call, so its tokens were counted locally. */
   estimated: z.boolean(),

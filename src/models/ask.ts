@@ -10,12 +10,13 @@ import { diagnose, type ModelFailure, REPLY_ADVICE, STREAM_ADVICE } from "./diag
 import { modelName } from "./model-name.js";
 import type { ModelSettings } from "./models.js";
 import { settledText } from "./plain-text.js";
+import type { CacheHints } from "./prompt-cache.js";
 import { type Call, rawText, readReply } from "./read-reply.js";
 import { buildRequest } from "./request.js";
 import { send } from "./send.js";
 import { type Output, outputSpec, toolSpec } from "./wire/wire-spec.js";
 
-export interface Question<T> {
+export interface Question<T> extends CacheHints {
   /** A system message first. May go on with earlier tool calls and their results. */
   messages: BaseMessage[];
   output: Output<T>;
@@ -65,7 +66,7 @@ export async function ask<T>(
   given?: RunnableConfig,
 ): Promise<Answer<T>> {
   const config = ensureConfig(given);
-  const { mayTalk = false } = question;
+  const { mayTalk = false, cacheKey, grows } = question;
   const { schema } = question.output;
   const output = outputSpec(question.output);
   const tools = (question.tools ?? []).map(toolSpec);
@@ -99,7 +100,7 @@ export async function ask<T>(
 
     let reply: AIMessage;
     try {
-      reply = await send(chat, request, config, onProgress);
+      reply = await send(chat, { ...request, cacheHints: { cacheKey, grows } }, config, onProgress);
     } catch (error) {
       config.signal?.throwIfAborted();
       const { failure, detail, raw, wasRejected, isOutOfReach, retryAfterMs } = diagnose(error, keyOf(chat));

@@ -23,14 +23,27 @@ export function addCall(usage: Usage, request: ModelRequest, reply?: AIMessage):
   const { input_tokens, output_tokens, input_token_details } = reply?.usage_metadata ?? {};
   // Servers that do not count report zeros, and LangChain drops a true zero.
   const outputTokens = output_tokens || (reply ? countMessageTokens(reply) : 0);
+  const cacheWriteTokens = (usage.cacheWriteTokens ?? 0) + (reply ? cacheWritesOf(reply) : 0);
   return {
     model: usage.model,
     calls: usage.calls + 1,
     inputTokens: usage.inputTokens + (input_tokens || countRequestTokens(request)),
     cachedTokens: usage.cachedTokens + (input_token_details?.cache_read ?? 0),
+    ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
     outputTokens: usage.outputTokens + outputTokens,
     estimated: usage.estimated || !input_tokens || (!output_tokens && outputTokens > 0),
   };
+}
+
+/** LangChain's OpenAI client leaves writes in the server's own figures, where gateways name them in two ways. */
+function cacheWritesOf({ usage_metadata, response_metadata }: AIMessage): number {
+  const { prompt_tokens_details, cache_creation_input_tokens } = Object(response_metadata.usage);
+  return (
+    usage_metadata?.input_token_details?.cache_creation ??
+    prompt_tokens_details?.cache_write_tokens ??
+    cache_creation_input_tokens ??
+    0
+  );
 }
 
 function countMessageTokens(message: BaseMessage): number {

@@ -49,6 +49,7 @@ const ADVICE: [RegExp, string][] = [
   ],
   [/not support tools/i, "Set BATON_OUTPUT_METHOD=jsonMode, or BATON_MODEL to a model with tools."],
   [/failed to parse input/i, REPLY_ADVICE],
+  [/prompt_cache|cache_control/i, "Set BATON_PROMPT_CACHE=off."],
   [/\bstream(ing|_options)?\b/i, STREAM_ADVICE],
   [/tool|function|response.format|schema|json.(object|mode)|grammar|strict/i, METHOD_ADVICE],
   [/api.key/i, "Check OPENAI_API_KEY."],

@@ -7,6 +7,7 @@ import { parseInput } from "../contracts/errors.js";
 import { textOf } from "../contracts/json.js";
 import { type Models, OUTPUT_METHODS } from "./models.js";
 import { joinStream } from "./openai-stream.js";
+import { PROMPT_CACHES } from "./prompt-cache.js";
 import { pick } from "./provider-parts.js";
 import type { OnProgress } from "./send.js";
 
@@ -33,6 +34,7 @@ const Settings = z.object({
     .max(3_600_000, MILLISECONDS)
     .default(120_000),
   BATON_MODEL_STREAMING: z.enum(["on", "off"]).default("on"),
+  BATON_PROMPT_CACHE: z.enum(PROMPT_CACHES).default("auto"),
   BATON_REASONING_EFFORT: z.string().optional(),
 });
 
@@ -52,6 +54,7 @@ export function modelsFromEnv(env: NodeJS.ProcessEnv): Models | undefined {
     ...(settings.BATON_REASONING_EFFORT && {
       modelKwargs: { reasoning_effort: settings.BATON_REASONING_EFFORT },
     }),
+    metadata: { promptCache: settings.BATON_PROMPT_CACHE },
     maxRetries: 0,
     // LangChain would stream whenever a graph does. This model streams only for a caller that listens.
     disableStreaming: true,
@@ -80,6 +83,16 @@ interface CallDetails {
  * its usage.
  */
 export class OpenAiModel extends ChatOpenAICompletions {
+  override invocationParams(
+    options?: this["ParsedCallOptions"] & { promptCacheOptions?: Request["prompt_cache_options"] },
+    extra?: { streaming?: boolean },
+  ): ReturnType<ChatOpenAICompletions["invocationParams"]> {
+    const params = super.invocationParams(options, extra);
+    return options?.promptCacheOptions
+      ? { ...params, prompt_cache_options: options.promptCacheOptions }
+      : params;
+  }
+
   override _generate(
     history: BaseMessage[],
     { onProgress, ...options }: this["ParsedCallOptions"] & CallDetails,

@@ -1,6 +1,7 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import type { JsonObject } from "../contracts/json.js";
 import type { OutputMethod } from "./models.js";
+import type { CacheHints } from "./prompt-cache.js";
 import { toText } from "./text-protocol.js";
 import { type WireSpec, wireName } from "./wire/wire-spec.js";
 
@@ -18,6 +19,7 @@ export interface Format {
 
 export interface ModelRequest extends Format {
   messages: BaseMessage[];
+  cacheHints?: CacheHints;
 }
 
 /** All that is sent for one attempt. */

@@ -2,6 +2,7 @@ import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { parseJson } from "../contracts/json.js";
+import { withCaching } from "./prompt-cache.js";
 import type { ModelRequest } from "./request.js";
 
 /** Told all the text of a reply so far, thoughts included, each time that it grows. */
@@ -14,10 +15,14 @@ export async function send(
   config: RunnableConfig,
   onProgress?: OnProgress,
 ): Promise<AIMessage> {
-  const { messages, tools, tool_choice, response_format } = request;
+  const { tools, tool_choice, response_format, cacheHints } = request;
+  const { messages, options: cacheOptions } = withCaching(chat, request.messages, cacheHints);
   const model = (tools && chat.bindTools?.(tools, tool_choice ? { tool_choice } : {})) || chat;
   const options = {
     ...config,
+    ...cacheOptions,
+    // A model that stands in front of another, as the evals' relay does, hands these on.
+    cacheHints,
     ...(response_format && { response_format }),
     // `OpenAiModel` reads its own stream, and takes this as a call option.
     ...(onProgress && { onProgress }),

@@ -44,10 +44,10 @@ export function toText(
     ...(tools.length > 0
       ? [`To use tools first, reply ${callsAsText([{ name: "…", args: {} }])}. The tools:`]
       : []),
-    ...tools.map(({ definition }) => JSON.stringify(definition)),
+    ...tools.map(({ definition }) => schemaText(definition)),
     `${talk ? "A structured" : "Your"} answer is \`${name}\`. ${description}`,
     "It must fit this JSON Schema:",
-    JSON.stringify(parameters),
+    schemaText(parameters),
   ];
   const system = messages[0]?.type === "system" ? messages[0] : undefined;
   const written: BaseMessage[] = [new SystemMessage((system?.text ?? "") + HEADING + format.join("\n"))];
@@ -72,6 +72,13 @@ export function toText(
     }
   }
   return written;
+}
+
+/** Only strict mode needs every object to say that it has no other keys. */
+function schemaText(schema: object): string {
+  return JSON.stringify(schema, (key, value) =>
+    key === "additionalProperties" && value === false ? undefined : value,
+  );
 }
 
 const artifactsOf = (message?: BaseMessage): unknown[] => Object(message?.response_metadata).artifacts ?? [];

@@ -122,6 +122,7 @@ test.each([
   [["--check"], /With no model, a replay gives no verdict/],
   [["--split", "test"], /No case of logs.jsonl has the split "test"/],
   [["--max-cost", "5"], /--max-cost needs --prices/],
+  [["--cache-write-price", "5"], /--cache-write-price needs --prices/],
 ])("eval %j is refused as bad input", async (flags, message) => {
   const { run } = await commandOn(loanLogs(1));
 

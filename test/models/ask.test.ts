@@ -184,6 +184,13 @@ describe("tools", () => {
     });
   });
 
+  test("schemas that go as text leave out what only strict mode needs", async () => {
+    const { chat, requests } = await served(inTurn({ output: BILLING }));
+    await ask(chat, withTools, { outputMethod: "prompt" });
+    expect(requests[0].body.messages[0].content).toContain('"verbose"');
+    expect(requests[0].body.messages[0].content).not.toContain("additionalProperties");
+  });
+
   test("a result cannot close its own tag where results go as text", async () => {
     const { chat, requests } = await served(inTurn({ output: BILLING }));
     const earlier = new AIMessage({ content: "", tool_calls: [{ id: "a", name: "look_up", args: {} }] });

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { InputError } from "../../contracts/errors.js";
 import type { Prices } from "../../evals/run/prices.js";
 import { DEFAULT_JUDGING } from "../../evals/score/summarise.js";
 import type { JsonFlag } from "../terminal.js";
@@ -22,6 +23,7 @@ export interface EvalFlags extends JsonFlag {
   maxTokens: number;
   maxCost?: number;
   prices?: Prices;
+  cacheWritePrice?: number;
   cache: string;
 }
 
@@ -49,6 +51,13 @@ function prices(text: string): Prices {
     throw new InvalidArgumentError("Expected three prices: input, cached input and output, such as 1,0.1,4.");
   }
   return { input, cached, output };
+}
+
+/** The prices that the flags give between them. */
+export function pricesOf({ prices, cacheWritePrice }: EvalFlags): Prices | undefined {
+  if (cacheWritePrice === undefined) return prices;
+  if (!prices) throw new InputError("--cache-write-price needs --prices.");
+  return { ...prices, cacheWrite: cacheWritePrice };
 }
 
 /** What `eval` and `ablate` share. */
@@ -87,6 +96,11 @@ export function withEvalFlags(command: Command): Command {
     .option("--max-tokens <tokens>", "stop before buying more than this", wholeNumber, 5_000_000)
     .option("--max-cost <amount>", "the same in money, by --prices", amount)
     .option("--prices <in,cached,out>", "for a million tokens", prices)
+    .option(
+      "--cache-write-price <amount>",
+      "for a million tokens written to the prompt cache (default: as input)",
+      amount,
+    )
     .option("--cache <folder>", "where answers are kept, so that none is bought twice", "reports/cache")
     .optionsGroup("Options:");
 }

@@ -4,11 +4,13 @@ import { PaidResponder } from "../../evals/run/paid.js";
 import { offline, type Responder } from "../../evals/run/responder.js";
 import type { Experiment } from "../../evals/run/run-trials.js";
 import { modelsFromEnv } from "../../models/openai.js";
-import type { EvalFlags } from "./flags.js";
+import { type EvalFlags, pricesOf } from "./flags.js";
 import { readDataset } from "./read-dataset.js";
 
 /** The model that the environment names, or else nobody. */
-export function responderFor({ cache, maxTokens, maxCost, prices }: EvalFlags): Responder {
+export function responderFor(flags: EvalFlags): Responder {
+  const { cache, maxTokens, maxCost } = flags;
+  const prices = pricesOf(flags);
   if (maxCost !== undefined && !prices) throw new InputError("--max-cost needs --prices.");
   const { default: chat, ...settings } = modelsFromEnv(process.env) ?? {};
   return chat
@@ -31,15 +33,14 @@ export async function plan(cases: string | undefined, flags: EvalFlags, responde
       `The arm ${unserved.name} calls a model itself. It needs OPENAI_API_KEY or OPENAI_BASE_URL, and no batch.`,
     );
   }
-  const { repeats, prices } = flags;
   // With no model to wait for, trials side by side would only slow each other's clocks.
   const concurrency = isLive ? flags.concurrency : 1;
   const experiment: Experiment = {
     dataset: await readDataset(cases, flags),
     responder,
-    repeats,
+    repeats: flags.repeats,
     concurrency,
-    prices,
+    prices: pricesOf(flags),
   };
   return { experiment, arms: chosen };
 }

@@ -17,16 +17,23 @@ export async function tellEstimate(
   arms: readonly Arm[],
   flags: EvalFlags,
 ): Promise<void> {
-  const { prices, maxTokens, maxCost } = flags;
+  const { maxTokens, maxCost } = flags;
+  const { prices } = experiment;
   const trials = countTrials(experiment, arms);
   const inputTokens = await estimateInputTokens(experiment, arms);
   const inputCost = prices ? (inputTokens * prices.input) / 1e6 : null;
   const cap = `${format(maxTokens, "tokens")} tokens${maxCost === undefined ? "" : ` or a cost of ${maxCost}`}`;
   const caveats = estimateCaveats(experiment, arms);
-  const costing = inputCost === null ? "" : `, costing ${inputCost.toFixed(2)}`;
+  const inputCostIfWritten =
+    prices?.cacheWrite === undefined ? undefined : (inputTokens * prices.cacheWrite) / 1e6;
+  const ifWritten =
+    inputCostIfWritten === undefined
+      ? ""
+      : `, or ${inputCostIfWritten.toFixed(2)} if all are written to the prompt cache`;
+  const costing = inputCost === null ? "" : `, costing ${inputCost.toFixed(2)}${ifWritten}`;
   const line = `${trials} trials will send about ${format(inputTokens, "tokens")} tokens${costing}. ${caveats.join(" ")} What is cached is free. The run stops at ${cap}.`;
   if (!flags.estimate) console.error(line);
-  else if (flags.json) printJson({ trials, inputTokens, inputCost, caveats });
+  else if (flags.json) printJson({ trials, inputTokens, inputCost, inputCostIfWritten, caveats });
   else console.log(line);
 }
 

@@ -17,7 +17,9 @@ const Completion = z.object({
     .object({
       prompt_tokens: z.int(),
       completion_tokens: z.int(),
-      prompt_tokens_details: z.object({ cached_tokens: z.int().optional() }).nullish(),
+      prompt_tokens_details: z
+        .object({ cached_tokens: z.int().optional(), cache_write_tokens: z.int().nullish() })
+        .nullish(),
     })
     .nullish(),
 });
@@ -87,7 +89,10 @@ function replyIn(line: AnswerLine | undefined): AIMessage {
         input_tokens: prompt_tokens,
         output_tokens: completion_tokens,
         total_tokens: prompt_tokens + completion_tokens,
-        input_token_details: { cache_read: prompt_tokens_details?.cached_tokens ?? 0 },
+        input_token_details: {
+          cache_read: prompt_tokens_details?.cached_tokens ?? 0,
+          cache_creation: prompt_tokens_details?.cache_write_tokens ?? 0,
+        },
       },
     },
   );

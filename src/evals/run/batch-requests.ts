@@ -2,6 +2,7 @@ import { convertMessagesToCompletionsMessageParams } from "@langchain/openai";
 import { digest } from "../../contracts/digest.js";
 import { InputError } from "../../contracts/errors.js";
 import type { Models } from "../../models/models.js";
+import { withCaching } from "../../models/prompt-cache.js";
 import type { Arm } from "../arms/arm.js";
 import type { ModelCall } from "./relay.js";
 import { offline, type Responder, type TrialKey } from "./responder.js";
@@ -33,8 +34,11 @@ export async function batchRequests(experiment: Experiment, arms: readonly Arm[]
     .map((id) => ({ custom_id: id, method: "POST", url: "/v1/chat/completions", body: bodies.get(id) }));
 }
 
-function bodyOf({ chat, request: { messages, ...format } }: ModelCall): object {
-  const settings = chat.invocationParams(format);
+function bodyOf({ chat, request }: ModelCall): object {
+  const { tools, tool_choice, response_format } = request;
+  // The hints are left out: nothing follows a request in a batch, and a key could give its case away.
+  const { messages, options } = withCaching(chat, request.messages);
+  const settings = chat.invocationParams({ tools, tool_choice, response_format, ...options } as object);
   return {
     ...settings,
     messages: convertMessagesToCompletionsMessageParams({ messages, model: settings.model }),

@@ -5,16 +5,18 @@ import type { Usage } from "../../contracts/usage.js";
 export interface Prices {
   input: number;
   cached: number;
+  /** For input that is written to the cache. Default: the price of other input. */
+  cacheWrite?: number;
   output: number;
 }
 
 export function costOf(
-  usage: readonly Pick<Usage, "inputTokens" | "cachedTokens" | "outputTokens">[],
-  { input, cached, output }: Prices,
+  usage: readonly Pick<Usage, "inputTokens" | "cachedTokens" | "cacheWriteTokens" | "outputTokens">[],
+  { input, cached, cacheWrite = input, output }: Prices,
 ): number {
-  const costs = usage.map(
-    ({ inputTokens, cachedTokens, outputTokens }) =>
-      (inputTokens - cachedTokens) * input + cachedTokens * cached + outputTokens * output,
-  );
+  const costs = usage.map(({ inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens }) => {
+    const uncached = inputTokens - cachedTokens - cacheWriteTokens;
+    return uncached * input + cachedTokens * cached + cacheWriteTokens * cacheWrite + outputTokens * output;
+  });
   return sum(costs) / 1e6;
 }

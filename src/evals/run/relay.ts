@@ -5,7 +5,7 @@ import { ensureConfig } from "@langchain/core/runnables";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import { keyOf } from "../../models/ask.js";
 import { modelName } from "../../models/model-name.js";
-import type { Format, ModelRequest } from "../../models/request.js";
+import type { ModelRequest } from "../../models/request.js";
 import { send } from "../../models/send.js";
 
 export interface ModelCall {
@@ -45,8 +45,8 @@ export class Relay extends BaseChatModel {
   }
 
   async _generate(messages: BaseMessage[], options: this["ParsedCallOptions"]): Promise<ChatResult> {
-    const { tools, tool_choice, response_format } = options as Format;
-    const request = { messages, tools, tool_choice, response_format };
+    const { tools, tool_choice, response_format, cacheHints } = options as Omit<ModelRequest, "messages">;
+    const request = { messages, tools, tool_choice, response_format, cacheHints };
     // The namespace starts with Baton's own node, even in a call from a graph nested inside it.
     const [node = ""] = String(ensureConfig().metadata?.langgraph_checkpoint_ns).split(":");
     const call = { chat: this.#chat, node, request };

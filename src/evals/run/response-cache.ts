@@ -61,8 +61,8 @@ export class ResponseCache {
   }
 }
 
-/** All that decides an answer: the model, its server and settings, and the request less LangChain's own ids. */
-function digestOf({ chat, request }: ModelCall): string {
+/** All that decides an answer: the model, its server and settings, and the request less its ids and cache key. */
+function digestOf({ chat, request: { cacheHints: _, ...request } }: ModelCall): string {
   const messages = request.messages.map((message) => parseMessage(message, "A request"));
   const server: unknown = Object(chat).clientConfig?.baseURL;
   return digest([modelName(chat), server, chat.invocationParams(), { ...request, messages }]);

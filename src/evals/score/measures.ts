@@ -35,6 +35,15 @@ const inputOf = (label: string, counts: (node: string) => boolean): Measure => (
   of: ({ calls }) => sum(calls.filter(({ node }) => counts(node)).map((call) => call.inputTokens)),
 });
 
+/** Only a provider can say what it did with its cache. */
+const isReported = (calls: Trial["calls"]) => calls.some((call) => call.inputTokens > 0 && !call.estimated);
+
+const cacheUse = (label: string, part: "cachedTokens" | "cacheWriteTokens"): Measure => ({
+  label,
+  unit: "tokens",
+  of: ({ calls }) => (isReported(calls) ? sum(calls.map((call) => call[part] ?? 0)) : null),
+});
+
 const counted = (label: string, counter: Counter): Measure => ({
   label,
   unit: "count",
@@ -79,6 +88,8 @@ export const measures = {
   controllerTokens: inputOf("  controller", (node) => node === "controller"),
   intakeTokens: inputOf("  intake", (node) => node === "intake"),
   reviewTokens: inputOf("  review", (node) => node === "review"),
+  cachedTokens: cacheUse("Input read from the cache", "cachedTokens"),
+  cacheWriteTokens: cacheUse("Input written to the cache", "cacheWriteTokens"),
   outputTokens: {
     label: "Output tokens",
     unit: "tokens",
@@ -91,7 +102,7 @@ export const measures = {
     of: ({ calls }, _, { prices }) =>
       prices
         ? costOf(
-            calls.map((call) => ({ ...call, cachedTokens: 0 })),
+            calls.map((call) => ({ ...call, cachedTokens: 0, cacheWriteTokens: 0 })),
             prices,
           )
         : null,
@@ -99,9 +110,7 @@ export const measures = {
   costWithCaching: {
     label: "Cost, with prompt caching",
     unit: "money",
-    // Only a provider can say what it read from its cache.
-    of: ({ calls }, _, { prices }) =>
-      prices && calls.some((call) => call.inputTokens > 0 && !call.estimated) ? costOf(calls, prices) : null,
+    of: ({ calls }, _, { prices }) => (prices && isReported(calls) ? costOf(calls, prices) : null),
   },
   handoffs: { label: "Handoffs", unit: "count", of: (trial) => eventsOf(trial, "handoff.sent").length },
   handoffSuccess: metric("handoffSuccess"),

@@ -31,6 +31,12 @@ export const COUNTERS = [
   // Requests that were stored before they ran.
   "requests",
   "queueMs",
+  // Calls to models. The last two are parts of `reportedTokens`, the input that a provider counted itself.
+  "modelCalls",
+  "inputTokens",
+  "reportedTokens",
+  "cachedTokens",
+  "cacheWriteTokens",
   // Runs that have ended, and runs that went wrong, by cause.
   "runs",
   "runsDone",

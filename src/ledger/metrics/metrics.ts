@@ -144,6 +144,32 @@ export const METRICS = {
     sum: "attributed",
     over: "failures",
   },
+  inputTokens: {
+    label: "Input tokens",
+    definition: "The number of tokens that models were sent, in all their calls.",
+    unit: "count",
+    better: "lower",
+    sum: "inputTokens",
+    over: "modelCalls",
+  },
+  cacheReads: {
+    label: "Read from cache",
+    definition:
+      "The share of input tokens that providers read from their caches, in calls whose usage they reported.",
+    unit: "rate",
+    better: "higher",
+    sum: "cachedTokens",
+    over: "reportedTokens",
+  },
+  cacheWrites: {
+    label: "Written to cache",
+    definition:
+      "The share of input tokens that providers wrote to their caches, in calls whose usage they reported.",
+    unit: "rate",
+    better: "lower",
+    sum: "cacheWriteTokens",
+    over: "reportedTokens",
+  },
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;

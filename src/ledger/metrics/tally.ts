@@ -10,7 +10,7 @@ import { addUp, type Counts } from "./counts.js";
 import { type Task, tasksIn } from "./tasks.js";
 
 /** Raise this on any change to how a ledger is counted, and stored tallies are made afresh. */
-export const TALLY_REVISION = 3;
+export const TALLY_REVISION = 4;
 
 /** The least size of each band of packets, in tokens. */
 export const SIZE_BANDS = [0, 125, 250, 500, 1000, 2000, 4000];
@@ -44,6 +44,7 @@ export function tallyOf(events: readonly LedgerEvent[]): Tally {
     ...tasksIn(runs).flatMap(countTask),
     ...questions.filter(({ erased }) => !erased).map((each) => countQuestion(each, repeated.has(each.id))),
     ...countRequests(events),
+    ...countUsage(events, runs),
     ...runs.filter(({ status }) => status !== "open").map(countRun),
     ...failures.map(countFailure),
   ];
@@ -112,6 +113,23 @@ function countRequests(events: readonly LedgerEvent[]): TallyRow[] {
   return events.flatMap(({ at, payload }) => {
     const request = payload && "request" in payload && payload.request;
     return request ? row(at, null, { requests: 1, queueMs: msBetween(request.receivedAt, at) }) : [];
+  });
+}
+
+/** A call counts for the role whose handoff it served, review included. Intake and routing serve the whole run. */
+function countUsage(events: readonly LedgerEvent[], runs: readonly Run[]): TallyRow[] {
+  const handoffs = runs.flatMap((run) => run.handoffs);
+  const roles = new Map(handoffs.map((each) => [each.id, each.receiver === "staff" ? null : each.to]));
+  return events.flatMap(({ at, handoffId, payload }) => {
+    const usage = payload && "usage" in payload ? payload.usage : [];
+    const role = roles.get(handoffId ?? "") ?? null;
+    return usage.map(({ calls, inputTokens, cachedTokens, cacheWriteTokens, estimated }) =>
+      row(at, role, {
+        modelCalls: calls,
+        inputTokens,
+        ...(!estimated && { reportedTokens: inputTokens, cachedTokens, cacheWriteTokens }),
+      }),
+    );
   });
 }
 

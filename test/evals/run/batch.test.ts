@@ -32,7 +32,10 @@ const score = (lines, some = arms) =>
 test.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(
   "requests by %s pass a strict server, and its answers are scored",
   async (method) => {
-    const server = await serve((request) => ({ ...librarian(request), usage: { input: 500, output: 9 } }));
+    const server = await serve((request) => ({
+      ...librarian(request),
+      usage: { input: 500, output: 9, written: 70 },
+    }));
     const lines = [];
     for (const { custom_id, body } of await write(arms, { BATON_OUTPUT_METHOD: method })) {
       const response = await fetch(`${server.url}/chat/completions`, {
@@ -55,8 +58,15 @@ test.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(
       "asked",
     ]);
     expect(trials.map(({ scores }) => scores.inputTokens)).toEqual([500, 500, 500, 500]);
+    expect(trials.map(({ scores }) => scores.cacheWriteTokens)).toEqual([70, 70, 70, 70]);
   },
 );
+
+test("a request in a batch pays for no cache write beyond its fixed prefix", async () => {
+  const [{ body }] = await write(arms, { BATON_MODEL: "gpt-5.6", BATON_PROMPT_CACHE: "openai" });
+  expect(body.prompt_cache_options).toEqual({ mode: "explicit" });
+  expect(body.messages[0].content).toMatchObject([{ prompt_cache_breakpoint: { mode: "explicit" } }]);
+});
 
 test("a batch holds just what a live run sends, under ids that give nothing away", async () => {
   const server = await serve(librarian);

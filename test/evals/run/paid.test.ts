@@ -28,6 +28,25 @@ test("a repeated run buys nothing, and reports the same figures", async () => {
   expect(responder.spent()).toMatchObject({ tokens: 0, fromCache: 2 });
 });
 
+test.each([
+  [undefined, 0.066],
+  [12.5, 0.071],
+])("writes to the prompt cache at a price of %s make a cost of %s", async (cacheWrite, cost) => {
+  const server = await serve((request) => ({ ...librarian(request), usage: { ...usage, written: 2000 } }));
+  const priced = { prices: { ...prices, cacheWrite } };
+  const responder = await paid(server, priced);
+
+  const [{ scores }] = await run(1, responder, priced);
+
+  expect(scores).toMatchObject({
+    cachedTokens: 6000,
+    cacheWriteTokens: 2000,
+    cost: 0.12,
+    costWithCaching: cost,
+  });
+  expect(responder.spent().cost).toBe(cost);
+});
+
 test("an answer that came on a second try is not bought again", async () => {
   let calls = 0;
   const server = await serve((request) => (++calls === 1 ? { status: 500 } : librarian(request)));

@@ -30,7 +30,26 @@ describe("the metrics of a ledger", () => {
       escalationClarity: (5 + 2) / 2,
       decideMs: (300_000 + 100_000) / 2,
       attributable: 1 / 2, // h2 lacked a fact, and why h6 was stale is unknown
+      inputTokens: null,
+      cacheReads: null,
+      cacheWrites: null,
     });
+  });
+
+  it("count input tokens by role, and the cache's shares only of those that a provider reported", () => {
+    const used = (inputTokens, more) => ({ usage: [{ calls: 1, inputTokens, cachedTokens: 0, ...more }] });
+    const script = new Script().start().add("route.chosen", { roles: ["clerk"], ...used(200) });
+    script.send("h1", "clerk").ack("h1");
+    script.add(
+      "review.passed",
+      { facts: [], ...used(800, { cachedTokens: 500, cacheWriteTokens: 100 }) },
+      "h1",
+    );
+    script.add("intake.read", { facts: [], ...used(4000, { estimated: true }) });
+
+    const { totals, byRole } = breakDown(rowsOf(script), "day");
+    expect(totals.values).toMatchObject({ inputTokens: 5000, cacheReads: 0.5, cacheWrites: 0.1 });
+    expect(byRole).toMatchObject([{ role: "clerk", values: { inputTokens: 800, cacheReads: 500 / 800 } }]);
   });
 
   it("are no data, and not zero, where nothing was observed", () => {
