@@ -1,7 +1,5 @@
 export { Approver } from "./contracts/approver.js";
 export { Artifact, ArtifactRef } from "./contracts/artifact.js";
-export { Authority } from "./contracts/authority.js";
-export type { Claim, Claims } from "./contracts/claims.js";
 export {
   type Context,
   type ContextPolicy,
@@ -9,9 +7,9 @@ export {
   OverBudgetError,
 } from "./contracts/context-policy.js";
 export { Decision, Resume } from "./contracts/decision.js";
-export { defineEffect, defineWorkflow } from "./contracts/define-workflow.js";
-export { effectsOf, proposalFor } from "./contracts/effect-by-type.js";
-export { Ack, Envelope } from "./contracts/envelope.js";
+export { defineEffect, defineWorkflow, effectsOf, proposalFor } from "./contracts/define-workflow.js";
+export type { Claim, Claims } from "./contracts/effect.js";
+export { Ack, Authority, Envelope } from "./contracts/envelope.js";
 export { InputError, RefusedError } from "./contracts/errors.js";
 export { Escalation } from "./contracts/escalation.js";
 export { Fact } from "./contracts/fact.js";

@@ -2,14 +2,16 @@ import { AIMessage } from "@langchain/core/messages";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import type { Prompt } from "./scripted-model.js";
 
-/** OpenAI caches no prefix shorter than this. The price of a cached token is an assumption. */
-const CACHE = { fromTokens: 1024, price: 0.1 };
+/** OpenAI caches no prefix shorter than this. The prices of a token that is read or written are assumptions. */
+const CACHE = { fromTokens: 1024, price: 0.1, writePrice: 1.25 };
 
 export interface Counted {
   caller: Prompt["caller"];
   tokens: number;
   /** In tokens at the full price. */
   cost: number;
+  /** The same where the rest of any prompt that is long enough to be cached is written at a higher price. */
+  costWithWrites: number;
 }
 
 /** The prompts so far, as a tree of their parts. */
@@ -35,7 +37,9 @@ export function countPrompts(prompts: readonly Prompt[]): Counted[] {
       branch = next;
     }
     const cached = shared >= CACHE.fromTokens ? shared : 0;
-    return { caller: prompt.caller, tokens, cost: tokens - cached * (1 - CACHE.price) };
+    const cost = tokens - cached * (1 - CACHE.price);
+    const written = tokens >= CACHE.fromTokens ? tokens - cached : 0;
+    return { caller: prompt.caller, tokens, cost, costWithWrites: cost + written * (CACHE.writePrice - 1) };
   });
 }
 

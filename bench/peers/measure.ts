@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { median, sum } from "simple-statistics";
+import { compactResult } from "../../src/packets/show-result.js";
 import { countPrompts } from "./count-prompts.js";
 import type { Prompt } from "./scripted-model.js";
 import type { Bytes } from "./stored-bytes.js";
@@ -27,7 +28,8 @@ export async function runSession(system: System, workload: Workload) {
 
   const asked = prompts.filter(({ caller }) => caller === "specialist");
   const read = asked.map(({ messages }) => messages.at(-1)?.text).filter((_, at) => at % 2);
-  if (read.join() !== workload.batches.map(({ toolResult }) => toolResult).join()) {
+  const results = workload.batches.map(({ toolResult }) => toolResult);
+  if (![results, results.map(compactResult)].some((shown) => shown.join() === read.join())) {
     throw new Error(
       `The specialists did not read each of the ${workload.delegations} batches once, in order.`,
     );
@@ -58,6 +60,7 @@ export async function sizesOf(system: System, { sessionId, prompts }: Session) {
       specialist: tokensOf("specialist"),
     },
     cost: costOfFirst(counted.length),
+    costWithWrites: Math.round(sum(counted.map(({ costWithWrites }) => costWithWrites))),
     /** The cost so far, as each delegation ends. */
     runningCost: answers.map((at) => costOfFirst(at + 1)),
     largestPrompt: Math.max(...counted.flatMap(({ caller, tokens }) => (caller === "intake" ? [] : tokens))),

@@ -76,7 +76,7 @@ export function specialistScript(
   const { batches, lookUp } = workload;
   return (messages) => {
     const last = messages.slice(-1);
-    const lookedUp = batches.find(({ toolResult }) => toolResult === last[0]?.text);
+    const lookedUp = batches.find((_, at) => last[0]?.type === "tool" && last[0].text.includes(idOf(at + 1)));
     if (lookedUp) return answerWith(lookedUp.answer);
     const batch = Number(lastSaid(last, /(?<=Check batch )\d+/g) ?? lastChecked(messages) + 1);
     return { name: lookUp.name, args: { batchId: idOf(batch) } };

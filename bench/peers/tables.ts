@@ -28,6 +28,7 @@ export function tables(rows: Row[], { lengths, farthest }: Plan): string {
       [`H=${short}`]: (row) => thousands(row.short.cost),
       [`H=${middle}`]: (row) => thousands(row.middle.cost),
       [`H=${long}`]: (row) => thousands(row.long.cost),
+      [`H=${middle}, with writes at 1.25`]: (row) => thousands(row.middle.costWithWrites),
       "Below subagents as tools": ({ cheaperFrom }) =>
         cheaperFrom === undefined ? "" : cheaperFrom ? `from H=${cheaperFrom}` : `not by H=${farthest}`,
     },

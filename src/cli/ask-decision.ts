@@ -1,8 +1,10 @@
 import { isCancel, log, select, text } from "@clack/prompts";
-import type { DecisionType } from "../contracts/decision.js";
+import { DECISIONS, type DecisionType } from "../contracts/decision.js";
 import { InputError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import { textOf } from "../contracts/json.js";
+import { ownFieldsOf } from "../ledger/decision-fields.js";
+import { words } from "../ledger/replay/wording.js";
 import type { RunResult } from "../runtime/run-result.js";
 import { decisionFromFlags } from "./decision-from-flags.js";
 import { showProgress } from "./show/progress.js";
@@ -14,15 +16,15 @@ type Field = [key: string, prompt: string];
 
 /** Asks for a decision and carries it out. Returns nothing if the person leaves it for later. */
 export async function askDecision(escalation: Escalation): Promise<RunResult | undefined> {
-  const options = escalation.options.map((value) => ({ value, label: labelOf(value, escalation) }));
-  // "later" comes first, so that a stray Enter approves nothing.
-  const type = await select<DecisionType | "later">({
+  const options = escalation.options.map((value) => ({ value, ...promptFor(value, escalation) }));
+  // "decide later" comes first, so that a stray Enter approves nothing.
+  const type = await select<DecisionType | null>({
     message: inline(escalation.question),
-    options: [{ value: "later", label: "decide later" }, ...options],
+    options: [{ value: null, label: "decide later" }, ...options],
   });
-  if (isCancel(type) || type === "later") return undefined;
+  if (isCancel(type) || type === null) return undefined;
 
-  const set = await askFields(fieldsOf(type, escalation));
+  const set = await askFields(promptFor(type, escalation).fields);
   const reason = set && type !== "approve" ? await text({ message: "Reason (optional)" }) : "";
   if (!set || isCancel(reason)) return askDecision(escalation);
 
@@ -37,37 +39,54 @@ export async function askDecision(escalation: Escalation): Promise<RunResult | u
   }
 }
 
-function labelOf(type: DecisionType, { effect }: Escalation): string {
-  return {
-    approve: effect ? "approve" : "approve: try again",
-    edit: "edit, and approve as edited",
-    reject: effect ? "reject" : "reject: give up",
-    answer: "answer",
-    take_over: "take over",
-  }[type];
+/** How one kind of decision is offered, and what is then asked for. */
+interface Prompt {
+  label: string;
+  hint?: string;
+  fields: Field[];
 }
 
-function fieldsOf(type: DecisionType, { effect, reason }: Escalation): Field[] {
-  if (type === "edit") {
+/** The kinds that are asked for in words of their own, and not by the fields of their schema. */
+const OVERRIDES: Partial<Record<DecisionType, (escalation: Escalation) => Prompt>> = {
+  approve: ({ effect }) => ({ label: effect ? "approve" : "approve: try again", fields: [] }),
+  reject: ({ effect }) => ({ label: effect ? "reject" : "reject: give up", fields: [] }),
+  edit({ effect }) {
     const editable = effect?.arguments.filter(({ name }) => effect.editable?.includes(name) ?? true) ?? [];
-    return editable.map(({ name, value, basis }) => [
-      name,
-      `${name} (Enter keeps ${basis === "draft" ? "the draft" : textOf(value)})`,
-    ]);
-  }
-  if (type === "answer") {
-    return [reason === "in_doubt" ? ["happened", "Did it take hold? (yes or no)"] : ["text", "Your answer"]];
-  }
-  return type === "take_over" ? TAKE_OVER : [];
-}
+    const fields = editable.map(
+      ({ name, value, basis }): Field => [
+        name,
+        `${name} (Enter keeps ${basis === "draft" ? "the draft" : textOf(value)})`,
+      ],
+    );
+    return { label: "edit, and approve as edited", fields };
+  },
+  answer: ({ reason }) => ({
+    label: "answer",
+    fields: [reason === "in_doubt" ? ["happened", "Did it take hold? (yes or no)"] : ["text", "Your answer"]],
+  }),
+  take_over: () => ({
+    label: "take over",
+    fields: [
+      ["reply", "A reply to the user (optional)"],
+      ["next", "The role that goes next (optional)"],
+      ["constraint", "A constraint on later handoffs (optional)"],
+      ["result", "The step's result, as JSON (optional)"],
+      ["grant", "An authority for one handoff, such as read:TOOL (optional)"],
+    ],
+  }),
+};
 
-const TAKE_OVER: Field[] = [
-  ["reply", "A reply to the user (optional)"],
-  ["next", "The role that goes next (optional)"],
-  ["constraint", "A constraint on later handoffs (optional)"],
-  ["result", "The step's result, as JSON (optional)"],
-  ["grant", "An authority for one handoff, such as read:TOOL (optional)"],
-];
+function promptFor(type: DecisionType, escalation: Escalation): Prompt {
+  const override = OVERRIDES[type];
+  if (override) return override(escalation);
+  const fields = ownFieldsOf(type).map(
+    ({ name, about, placeholder, isRequired }): Field => [
+      name,
+      `${about ?? name} (${placeholder}${isRequired ? "" : ", optional"})`,
+    ],
+  );
+  return { label: words(type), hint: DECISIONS[type].about, fields };
+}
 
 /** The fields that were filled in, as `KEY=VALUE`, or nothing if the person backs out. */
 async function askFields(fields: Field[]): Promise<string[] | undefined> {

@@ -21,7 +21,7 @@ function aFunction<Type>() {
 const Authenticate = aFunction<(request: Request) => unknown>().transform(
   (authenticate) => async (request: Request) => {
     const { data, error } = Approver.nullish().safeParse(await authenticate(request));
-    // No InputError, since the fault is not that of whoever sent the request.
+    // This is no InputError, since the fault is not that of whoever sent the request.
     if (error) {
       throw new Error(
         `The config's authenticate must return an approver or nothing: ${describeIssues(error)}`,
@@ -64,10 +64,10 @@ export async function readConfig(folder: string) {
   return { file: name, ...parseInput(Config, exported, `${name}, its default export`) };
 }
 
-/** Through jiti, which reads TypeScript on any Node, in a CommonJS project too. */
+/** The config is loaded through jiti, which reads TypeScript on any Node, in a CommonJS project too. */
 async function load(file: string): Promise<{ default?: unknown }> {
   const { createJiti } = await import("jiti");
-  // With the very Baton that is running, an `InputError` that a workflow throws is known for one.
+  // The config imports the Baton that is running, so that `instanceof` holds for the errors that a workflow throws.
   const virtualModules = { baton: await import("../index.js") };
   return createJiti(file, { virtualModules, tsconfigPaths: true }).import(file);
 }

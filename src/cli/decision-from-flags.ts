@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { Decision, type DecisionType } from "../contracts/decision.js";
+import { DECISIONS, Decision, DecisionType } from "../contracts/decision.js";
 import { InputError, parseInput } from "../contracts/errors.js";
+import { ownFieldsOf, readOwnFields } from "../ledger/decision-fields.js";
 
 export interface DecisionFlags {
   as: string;
@@ -10,16 +11,21 @@ export interface DecisionFlags {
 
 type Pair = [key: string, value: string];
 
-/** Values stay text here. The schema that each must meet says whether it is to be read as JSON. */
+/** A kind of decision as it is typed on the command line. */
+export const asArgument = (type: DecisionType) => type.replaceAll("_", "-");
+
+/** Arguments, facts and results stay text here, since only the workflow's schemas say which are to be read as JSON. */
 export function decisionFromFlags(escalationId: string, type: DecisionType, flags: DecisionFlags): Decision {
   const pairs = (flags.set ?? []).map(splitPair);
   const keys = pairs.map(([key]) => key);
-  const repeated = keys.find((key, index) => key !== "constraint" && keys.indexOf(key) < index);
+  const mayRepeat = (key: string) => type === "take_over" && key === "constraint";
+  const repeated = keys.find((key, index) => !mayRepeat(key) && keys.indexOf(key) < index);
   if (repeated) throw new InputError(`--set gives ${repeated} twice. Give it once.`);
   if (!flags.as.trim()) throw new InputError("--as needs the name of who decides.");
 
   const decided = { type, escalationId, by: flags.as, reason: flags.reason?.trim() || undefined };
-  return parseInput(Decision, { ...FIELDS[type](pairs, flags), ...decided }, "The decision");
+  const fields = OVERRIDES[type]?.read(pairs, flags) ?? bySchema(type, pairs);
+  return parseInput(Decision, { ...fields, ...decided }, "The decision");
 }
 
 function splitPair(pair: string): Pair {
@@ -68,22 +74,71 @@ function takeOver(pairs: Pair[]): object {
   };
 }
 
-const FIELDS: Record<DecisionType, (pairs: Pair[], flags: DecisionFlags) => object> = {
-  approve: none,
-  reject: none,
-  edit,
-  answer,
-  take_over: takeOver,
+/** A kind with no reader of its own takes each field of its schema as `--set FIELD=VALUE`. */
+function bySchema(type: DecisionType, pairs: Pair[]): object {
+  const names = ownFieldsOf(type).map(({ name }) => name);
+  const unknown = pairs.find(([key]) => !names.includes(key));
+  if (unknown)
+    throw new InputError(
+      `${asArgument(type)} sets ${names.join(", ") || "nothing"}, and not "${unknown[0]}".`,
+    );
+  return readOwnFields(type, Object.fromEntries(pairs));
+}
+
+/** What `--set` takes, and what that means. */
+type HelpRow = [setting: string, about: string];
+
+interface Override {
+  read(pairs: Pair[], flags: DecisionFlags): object;
+  help: HelpRow[];
+}
+
+/** The kinds whose `--set` does not simply name the fields of their schema. */
+const OVERRIDES: Partial<Record<DecisionType, Override>> = {
+  approve: { read: none, help: [] },
+  reject: { read: none, help: [] },
+  edit: { read: edit, help: [["NAME=VALUE", "an argument of the effect, which is then approved"]] },
+  answer: {
+    read: answer,
+    help: [
+      ["text=WORDS", "words for the role that is stuck"],
+      ["FACT=VALUE", "a fact of the workflow's, which is then confirmed"],
+      ["happened=yes|no", "whether an effect in doubt took hold"],
+    ],
+  },
+  take_over: {
+    read: takeOver,
+    help: [
+      ["reply=WORDS", "words for the user"],
+      ["next=ROLE", "the role that goes next"],
+      ["result=JSON", "the step's result, or result.FIELD=VALUE for each"],
+      ["constraint=WORDS", "binds later handoffs; may be repeated"],
+      ["grant=KIND:NAME", "read:TOOL, decide:EFFECT or edit:DRAFT"],
+    ],
+  },
 };
 
-export const SET_HELP = `
-What --set takes:
-  edit       NAME=VALUE        an argument of the effect, which is then approved
-  answer     text=WORDS        words for the role that is stuck
-             FACT=VALUE        a fact of the workflow's, which is then confirmed
-             happened=yes|no   whether an effect in doubt took hold
-  take-over  reply=WORDS       words for the user
-             next=ROLE         the role that goes next
-             result=JSON       the step's result, or result.FIELD=VALUE for each
-             constraint=WORDS  binds later handoffs; may be repeated
-             grant=KIND:NAME   read:TOOL, decide:EFFECT or edit:DRAFT`;
+function helpBySchema(type: DecisionType): HelpRow[] {
+  const fields = ownFieldsOf(type).map(
+    ({ name, placeholder, about, isRequired }): HelpRow => [
+      `${name}=${placeholder}`,
+      [about, !isRequired && "(optional)"].filter(Boolean).join(" "),
+    ],
+  );
+  return [["", DECISIONS[type].about], ...fields];
+}
+
+export function setHelp(): string {
+  const rows = DecisionType.options.flatMap((type) =>
+    (OVERRIDES[type]?.help ?? helpBySchema(type)).map(([setting, about], index) => ({
+      kind: index === 0 ? asArgument(type) : "",
+      setting,
+      about,
+    })),
+  );
+  const widest = (column: "kind" | "setting") => Math.max(...rows.map((row) => row[column].length));
+  const lines = rows.map(({ kind, setting, about }) =>
+    `  ${kind.padEnd(widest("kind"))}  ${setting && `${setting.padEnd(widest("setting"))}  `}${about}`.trimEnd(),
+  );
+  return ["\nWhat --set takes:", ...lines].join("\n");
+}

@@ -5,12 +5,12 @@ import { howToDecide } from "./show/escalation.js";
 import { showProgress } from "./show/progress.js";
 import { showRun } from "./show/run.js";
 import { commandLine, dim, type JsonFlag, printJson } from "./terminal.js";
-import { type Use, withRuntime } from "./with-runtime.js";
+import { type OpenOptions, withRuntime } from "./with-runtime.js";
 
 /** Runs a session, shows what happens, and at a terminal asks for each decision until the person leaves it. */
 export async function drive(
   act: (runtime: Runtime) => Promise<RunResult>,
-  { json, create }: JsonFlag & Pick<Use, "create">,
+  { json, create }: JsonFlag & Pick<OpenOptions, "create">,
 ): Promise<void> {
   if (json) return printJson(await withRuntime(act, { create }));
 

@@ -49,13 +49,13 @@ try {
   }
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = report(error);
+  process.exitCode = showError(error);
 }
 
 /** Says what went wrong, and returns the exit code: 2 for bad input, and 1 for anything else. */
-function report(error: unknown): number {
+function showError(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  // Indented, a line break in outside text cannot pose as a second message.
+  // Later lines are indented, so that a line break in outside text cannot pose as a second message.
   console.error(`baton: ${printable(messageOf(error)).replaceAll("\n", "\n  ")}`);
   if (process.env.BATON_DEBUG) console.error(error);
   return error instanceof InputError ? 2 : 1;

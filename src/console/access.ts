@@ -5,30 +5,31 @@ import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Clock } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { OutrunError } from "../runtime/check-answer.js";
+import { exceedsAuthority } from "../nodes/human/decide.js";
+import { tryEdit } from "../nodes/human/edit.js";
 import { type FailuresQuery, readFailures } from "../runtime/failures.js";
 import { findWorkflow } from "../runtime/host.js";
 import type { Receipt, Start } from "../runtime/mailbox.js";
 import { type MetricsQuery, readMetrics, workflowsInView } from "../runtime/metrics.js";
+import { notDecided, QuestionClosedError } from "../runtime/refusals.js";
 import type { RunResult } from "../runtime/run-result.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Storage } from "../runtime/storage/storage.js";
 import {
-  type Located,
   locateQuestion,
   locateSession,
   readSession,
+  type SessionRef,
   verifiedQuestion,
   workflowOf,
 } from "./lookup.js";
 import type { InboxFilter, SessionFilter } from "./queries.js";
-import { tryEdit } from "./try-edit.js";
 
 export interface Backend {
   runtime: Runtime;
   storage: Storage;
   /** Has a worker run a session. With it, the console only stores requests. */
-  wake?(session: Located): Promise<void>;
+  wake?(session: SessionRef): Promise<void>;
   /** Aborts the sessions that the console is running. Their finished steps are kept. */
   signal?: AbortSignal;
   clock?: Clock;
@@ -104,7 +105,7 @@ export class Access {
   async claim(id: string): Promise<Outcome> {
     await this.openQuestion(this.permitted(await locateQuestion(this.storage, id)), id);
     const receipt = await this.runtime.mailbox.claim(id, this.approver).catch((error) => {
-      const isBeyond = error instanceof RefusedError && !(error instanceof OutrunError);
+      const isBeyond = error instanceof RefusedError && !(error instanceof QuestionClosedError);
       throw isBeyond ? forbidden(error.message) : error;
     });
     return this.run(receipt);
@@ -117,14 +118,15 @@ export class Access {
       const workflow = workflowOf(this.runtime, session);
       const escalation = await this.openQuestion(session, id);
       const decision = read(escalation, workflow);
-      if (decision.type === "edit")
-        await tryEdit(
+      if (decision.type === "edit" && !exceedsAuthority(decision, this.approver, escalation, workflow)) {
+        const objection = await tryEdit(
           decision,
-          this.approver,
           escalation,
           workflow,
           await this.runtime.read(session.sessionId),
         );
+        if (objection) throw new InputError(notDecided(objection));
+      }
       return await this.run(await this.runtime.mailbox.decide(decision, this.approver));
     } catch (error) {
       // An outsider's attempt gets as far as the ledger, but they do not learn what else is wrong with it.
@@ -141,7 +143,7 @@ export class Access {
     await (wake ? wake(session) : this.runtime.work(session.sessionId, { signal }));
   }
 
-  private async openQuestion(session: Located, id: string): Promise<Escalation> {
+  private async openQuestion(session: SessionRef, id: string): Promise<Escalation> {
     const { escalation, settled, lapsed } = (await verifiedQuestion(this.runtime, session, id)).question;
     if (settled || !escalation) throw new RefusedError(settled ?? `${id} was erased.`);
     if (!lapsed) return escalation;
@@ -172,4 +174,16 @@ export class Access {
   private inView(workflow: string | undefined) {
     return workflowsInView({ workflow, workflows: this.approver.workflows });
   }
+}
+
+/** What the console's middleware leaves on a request for its routes. */
+export interface Env {
+  Variables: {
+    approver: Approver | undefined;
+    hasSignIn: boolean;
+    /** This is unset under a team's own sign-on, so that no stranger is told to send a token. */
+    takesTokens?: true;
+    /** Set on every route that needs a credential. */
+    access: Access;
+  };
 }

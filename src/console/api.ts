@@ -5,8 +5,7 @@ import { Decision } from "../contracts/decision.js";
 import { InputError, messageOf, parseInput } from "../contracts/errors.js";
 import { FailuresQuery } from "../runtime/failures.js";
 import { MetricsQuery } from "../runtime/metrics.js";
-import type { Outcome } from "./access.js";
-import type { Env } from "./env.js";
+import type { Env, Outcome } from "./access.js";
 import { limitBody } from "./guards.js";
 import { InboxFilter, queryOf, SessionFilter } from "./queries.js";
 

@@ -1,13 +1,26 @@
+import { readFile } from "node:fs/promises";
 import { Hono } from "hono";
+import { etag } from "hono/etag";
 import { HTTPException } from "hono/http-exception";
 import type { Approver } from "../contracts/approver.js";
+import type { Env } from "./access.js";
 import { Access, type Backend } from "./access.js";
 import { api } from "./api.js";
-import { assets } from "./assets.js";
-import type { Env } from "./env.js";
 import { answerError } from "./errors.js";
 import { type Address, guards, isApi } from "./guards.js";
 import { pages } from "./pages.js";
+
+const SHEETS = ["base.css", "parts.css", "forms.css", "question.css", "session.css", "metrics.css"];
+
+const read = (name: string) => readFile(new URL(`assets/${name}`, import.meta.url), "utf8");
+const ofType = (type: string) => ({ "Content-Type": `${type}; charset=utf-8`, "Cache-Control": "no-cache" });
+
+/** The style sheets and the icon need no credential, since they hold no data and the sign-in page uses them. */
+const assets = new Hono()
+  .get("/console.css", etag(), async (c) =>
+    c.body((await Promise.all(SHEETS.map(read))).join("\n"), 200, ofType("text/css")),
+  )
+  .get("/icon.svg", etag(), async (c) => c.body(await read("icon.svg"), 200, ofType("image/svg+xml")));
 
 /** Who sent a request and what they may do, or nothing for a stranger. See docs/approvals.md. */
 type Authenticate = (request: Request) => Approver | undefined | Promise<Approver | undefined>;

@@ -30,11 +30,11 @@ const headers = secureHeaders({
   xFrameOptions: "DENY",
   // Under "no-referrer", a browser would post the console's own forms with `Origin: null`.
   referrerPolicy: "same-origin",
-  // That is for whoever holds the certificate to promise.
+  // HSTS is left to the proxy that holds the certificate.
   strictTransportSecurity: false,
 });
 
-/** So that neither a proxy nor the Back button shows data after signing out, or a form that is stale. */
+/** No page is cached, so that neither a proxy nor the Back button shows a stale form, or data after signing out. */
 const neverCached: MiddlewareHandler = (c, next) => {
   c.header("Cache-Control", "no-store");
   return next();
@@ -51,7 +51,7 @@ function knownHost({ host = "127.0.0.1", publicUrl }: Address): MiddlewareHandle
   };
 }
 
-/** Against CSRF. Unlike Hono's own guard, it covers JSON too, and lets programs call the API. */
+/** This guards against CSRF. Unlike Hono's own guard, it covers JSON too, and lets programs call the API. */
 function sameOrigin({ publicUrl }: Address): MiddlewareHandler {
   const isOwn = (c: Context) => {
     const { "sec-fetch-site": site, origin } = c.req.header();

@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { InputError, RefusedError } from "../contracts/errors.js";
-import type { Env } from "./env.js";
+import type { Env } from "./access.js";
 
 interface Listening {
   url: string;

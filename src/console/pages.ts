@@ -2,10 +2,10 @@ import { type Context, Hono } from "hono";
 import { messageOf } from "../contracts/errors.js";
 import { FailuresQuery } from "../runtime/failures.js";
 import { MetricsQuery } from "../runtime/metrics.js";
-import type { Env } from "./env.js";
+import type { Env } from "./access.js";
 import { statusOf } from "./errors.js";
 import { readDecision } from "./forms/read-decision.js";
-import { typedIn } from "./forms/typed.js";
+import { typedIn } from "./forms/read-fields.js";
 import { limitBody } from "./guards.js";
 import { InboxFilter, queryOf, SessionFilter } from "./queries.js";
 import type { Refused } from "./views/decide.js";
@@ -47,7 +47,7 @@ export const pages = new Hono<Env>()
     const session = await c.var.access.session(c.req.param("id"));
     const audit = await c.var.access.audit(session.sessionId);
     const decided = c.req.query("decided");
-    // Only for someone who waits for their own decision, since a reload closes whatever a reader has opened.
+    // The page reloads only for someone who awaits their own decision, since a reload closes whatever a reader has opened.
     if (decided && isUnderWay(session)) c.header("Refresh", "2");
     return render(c, sessionPage(session, audit, decided));
   })

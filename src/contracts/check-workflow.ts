@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Risk } from "./effect.js";
 import { describeIssues, InputError, messageOf } from "./errors.js";
 import { covers } from "./fact.js";
-import { Session } from "./session.js";
+import { RESERVED_CHANNELS } from "./session.js";
 import { Duration, milliseconds } from "./time.js";
 import type { EffectDefinition, FactDefinition, Role, Workflow } from "./workflow.js";
 
@@ -11,7 +11,7 @@ const NAME = /^[A-Za-z][\w-]{0,63}$/;
 const NAME_RULE = "must start with a letter, and hold at most 64 letters, digits, _ or -";
 
 const NODES = ["intake", "controller", "review", "human", "execute", "reply"];
-const RESERVED_FOR_ROLES = [...NODES, "staff", ...Object.keys(Session.shape)];
+const RESERVED_FOR_ROLES = [...NODES, "staff", ...RESERVED_CHANNELS];
 const RESERVED_FOR_TOOLS = ["return_packet", "open_artifact"];
 
 const count = z.int().positive();
@@ -68,6 +68,8 @@ function* roleFaults(role: Role, workflow: Workflow) {
   if (!role.purpose?.trim()) yield "it needs a purpose";
   if (role.run && role.model) yield "give it `run` or `model`, not both";
   if (!count.safeParse(role.budget).success) yield "its budget must be a whole number of tokens above 0";
+  if (!z.int().min(0).safeParse(role.tailBudget).success)
+    yield "its tailBudget must be a whole number of tokens";
   if (!role.resumes.includes("restart")) yield '`resumes` must include "restart", which every first try uses';
   if (role.returns) yield* schemaFaults("returns", role.returns);
 

@@ -62,6 +62,8 @@ export interface ContextPolicy {
   name: string;
   /** Throws `OverBudgetError` rather than cut must-carry content. */
   build(request: ContextRequest): Context | Promise<Context>;
+  /** Lets a role go on from a context that it has, with later messages appended that `build` never sees. */
+  allowsTail?: boolean;
   /** Has the last word on a role's envelope. An ablation empties one field here. */
   amend?(envelope: Envelope): Envelope;
 }

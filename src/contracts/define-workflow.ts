@@ -4,6 +4,7 @@ import { InputError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 import { misspellingsIn } from "./misspellings.js";
 import type { Phrases } from "./phrases.js";
+import type { Proposal } from "./return-packet.js";
 import type { StandInRules } from "./stand-in.js";
 import type {
   DefinedEffect,
@@ -58,6 +59,7 @@ interface NamedArguments<Args> {
 }
 
 export const DEFAULT_BUDGET = 800;
+const DEFAULT_TAIL_BUDGET = 6000;
 
 const DEFAULT_LIMITS: Limits = {
   hops: 20,
@@ -103,6 +105,19 @@ export function defineEffect<Args extends object, Context = JsonObject, Schema e
   return effect as unknown as EffectDefinition;
 }
 
+/** An item for a return packet's `effects`. The approver reads the `reason`. */
+export function proposalFor<Args>(effect: DefinedEffect<Args>, args: NoInfer<Args>, reason = ""): Proposal {
+  return { name: effect.name, args: args as JsonObject, reason };
+}
+
+/** Of the `effects` that a check or `route` is given, those of one definition. Review has checked their `args`. */
+export function effectsOf<Args, Item extends Pick<Proposal, "name" | "args">>(
+  effect: DefinedEffect<Args>,
+  effects: readonly Item[],
+): (Omit<Item, "args"> & { args: Args })[] {
+  return effects.filter((each): each is Item & { args: Args } => each.name === effect.name);
+}
+
 /** An effect's functions are typed by its `context`, which is true only if that is the schema that was enforced. */
 function checkContexts({ name, effects }: Workflow, context: z.ZodType | undefined): void {
   const stray = [...effects.values()].find((effect) => effect.context && effect.context !== context);
@@ -131,6 +146,7 @@ function withDefaults(name: string, role: RoleDefinition, names: readonly string
     checks: role.checks ?? [],
     resumes: role.resumes ?? ["restart", "continue"],
     budget: role.budget ?? DEFAULT_BUDGET,
+    tailBudget: role.tailBudget ?? DEFAULT_TAIL_BUDGET,
   };
 }
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { ArtifactRef } from "./artifact.js";
-import { Authority } from "./authority.js";
 import { Source, Standing } from "./fact.js";
 import { Json, JsonObject } from "./json.js";
 
@@ -49,7 +48,9 @@ export const Effect = z.object({
   role: z.string(),
   approvedBy: z.string().nullable(),
   /** An approval holds only while these do: the versions, the facts (by id) and the draft. */
-  restsOn: Authority.pick({ policyVersion: true, workflowVersion: true }).extend({
+  restsOn: z.object({
+    policyVersion: z.string(),
+    workflowVersion: z.int(),
     facts: z.array(z.string()),
     draft: ArtifactRef.nullable(),
   }),
@@ -78,4 +79,21 @@ export function latestEffects(log: readonly Effect[]): Effect[] {
     latest.set(effect.id, effect);
   }
   return [...latest.values()];
+}
+
+/** The record, kept outside the graph's state, that an effect was started. */
+export interface Claim {
+  /** Digest of the arguments that the effect was started with. */
+  argsDigest: string;
+  /** What the effect returned, or `null` if it never reported back. */
+  outcome: string | null;
+}
+
+/** What makes an effect take hold at most once, however often its step is run. */
+export interface Claims {
+  find(effectId: string): Promise<Claim | undefined>;
+  /** Atomic: of all callers with one `effectId`, in any process, exactly one is answered `true`. */
+  take(claim: { effectId: string; sessionId: string; argsDigest: string }): Promise<boolean>;
+  /** Records the outcome. The first outcome stands. */
+  settle(effectId: string, outcome: string): Promise<void>;
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { ArtifactRef } from "./artifact.js";
-import { Authority } from "./authority.js";
 import { Effect } from "./effect.js";
 import { Fact } from "./fact.js";
 import { JsonObject } from "./json.js";
@@ -8,14 +7,33 @@ import { Time } from "./time.js";
 
 export const HANDOFF_VERSION = 1;
 
+/** What the receiver of one handoff may do, each thing by name. Only code and people grant it. */
+export const Authority = z.object({
+  policyVersion: z.string(),
+  workflowVersion: z.int(),
+  /** Tools to call and artifacts to open. */
+  read: z.array(z.string()),
+  /** For a role, the effects that it may propose. For a person, the escalation to settle. */
+  decide: z.array(z.string()),
+  /** Effects to set off. Only a person is ever granted this. */
+  execute: z.array(z.string()),
+  /** Drafts to write, and for a person the effect whose arguments may be changed. */
+  edit: z.array(z.string()),
+});
+export type Authority = z.infer<typeof Authority>;
+
+/** One more authority, which a person grants to a role for one handoff. */
+export const Grant = z.strictObject({ kind: z.enum(["read", "decide", "edit"]), name: z.string() });
+export type Grant = z.infer<typeof Grant>;
+
 export const Trigger = z.enum(["first_try", "retry", "supplement", "human_remedy"]);
 export type Trigger = z.infer<typeof Trigger>;
 
-/** `restart`: do the step from its start. `continue`: earlier work on it stands, so go on from there. */
+/** With `restart`, the task is done from its start. With `continue`, earlier work on it stands. */
 export const ResumePolicy = z.enum(["restart", "continue"]);
 export type ResumePolicy = z.infer<typeof ResumePolicy>;
 
-/** What one receiver needs for one step, and all that it gets. */
+/** What one receiver needs for one attempt at a task, and all that it gets. */
 export const Envelope = z.object({
   handoffVersion: z.literal(HANDOFF_VERSION),
   handoffId: z.string(),
@@ -31,6 +49,10 @@ export const Envelope = z.object({
   goal: z.string(),
   /** The packet: the text about the past that a model reads. Code can read the fields below instead. */
   context: z.string(),
+  /** Set if the receiver goes on from the packet of this earlier handoff, and its tail. `context` is then empty. */
+  continues: z.string().optional(),
+  /** The day in UTC on which it was sent, such as `2026-03-01`. */
+  today: z.iso.date().optional(),
   facts: z.array(Fact),
   /** Other roles' results, unchanged, by role. */
   results: JsonObject,

@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { Assignment } from "./assignment.js";
-import { DecisionType } from "./decision.js";
+import { DecisionType, Reason } from "./decision.js";
 import { Risk, TracedArgument } from "./effect.js";
-import { Envelope } from "./envelope.js";
+import { Envelope, runIdOf } from "./envelope.js";
 import { Fact } from "./fact.js";
 import type { JsonObject } from "./json.js";
 import { FailureType } from "./return-packet.js";
+import { Assignment } from "./task.js";
 import { Time } from "./time.js";
 
 /** One question for a person, with what it takes to answer it. */
 export const Escalation = z.object({
   /** Unique across sessions. Unlike the id of an interrupt, it lasts as long as the question is open. */
   id: z.string(),
-  reason: z.enum(["approval", "in_doubt", "conflict", "stuck"]),
-  /** For a step that is stuck: how it failed. */
+  reason: Reason,
+  /** How the task failed, if it is stuck. */
   failure: FailureType.nullable(),
   question: z.string(),
   options: z.array(DecisionType),
@@ -30,7 +30,7 @@ export const Escalation = z.object({
       editable: z.array(z.string()).optional(),
     })
     .nullable(),
-  /** The step that led here, to which an answer returns. */
+  /** The task that led here, to which an answer returns. */
   assignment: Assignment.nullable(),
   /** The handoff to the person: the goal, current state, key evidence (`facts`), open risks and authority. */
   envelope: Envelope,
@@ -49,4 +49,8 @@ export function nameOf({ reason, effect }: Escalation): string {
 /** The effect's arguments as the person is shown them, a draft as its text. */
 export function argumentsShown({ effect }: Pick<Escalation, "effect">): JsonObject {
   return Object.fromEntries(effect?.arguments.map(({ name, value }) => [name, value]) ?? []);
+}
+
+export function isRaisedIn(turn: number, { envelope }: Escalation): boolean {
+  return envelope.runId === runIdOf(envelope.sessionId, turn);
 }

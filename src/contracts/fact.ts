@@ -32,6 +32,8 @@ export const Fact = z.object({
   expiresAt: Time.nullable(),
   /** Facts are never changed or removed: a later one names those that it replaces. */
   supersedes: z.array(z.string()),
+  /** Set if a tool confirmed it before this effect ran. It may have changed, and so is only a hypothesis. */
+  outdatedBy: z.string().optional(),
 });
 export type Fact = z.infer<typeof Fact>;
 

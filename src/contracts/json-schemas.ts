@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { Artifact } from "./artifact.js";
-import { Authority } from "./authority.js";
 import { Decision } from "./decision.js";
-import { Ack, Envelope } from "./envelope.js";
+import { Ack, Authority, Envelope } from "./envelope.js";
 import { Escalation } from "./escalation.js";
 import { Fact } from "./fact.js";
 import { LedgerEvent } from "./ledger-event.js";

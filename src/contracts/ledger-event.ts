@@ -9,6 +9,7 @@ import { Fact } from "./fact.js";
 import { Json, JsonObject } from "./json.js";
 import { Stamp } from "./request.js";
 import { FailureType, ReturnPacket } from "./return-packet.js";
+import { SentMessage } from "./tail.js";
 import { Time } from "./time.js";
 import { Usage } from "./usage.js";
 
@@ -42,6 +43,10 @@ export type Read = z.infer<typeof Read>;
 /** Something that stayed out of a packet, in a few words, and why. */
 export const Omitted = z.object({ kind: z.string(), text: z.string(), reason: z.string() });
 export type Omitted = z.infer<typeof Omitted>;
+
+/** Something that a decision changed. */
+export const Change = z.object({ what: z.string(), from: Json, to: Json });
+export type Change = z.infer<typeof Change>;
 
 /** The stored request that a runner has taken up, and when it was stored. Absent under other hosts. */
 const request = Stamp.optional();
@@ -77,12 +82,16 @@ export const Entry = z.discriminatedUnion("type", [
     leftOut: z.record(z.string(), z.int()),
     /** The first few of those that a reader is most likely to miss. */
     omitted: z.array(Omitted).optional(),
+    /** What a role's model read after the packet, or after the tail that the envelope `continues`. */
+    appended: z.array(SentMessage).optional(),
   }),
   entry("handoff.acked", { at: Time }),
   entry("handoff.refused", { at: Time, check: AckCheck, missing: z.array(z.string()) }),
   entry("handoff.returned", {
     packet: ReturnPacket,
     reads: z.array(Read),
+    /** What its model said, called and was answered, in order. */
+    rounds: z.array(SentMessage).optional(),
     /** What its tools confirmed, and what it found if it did not finish. These are kept whatever review says. */
     facts: z.array(Fact),
     usage,
@@ -118,7 +127,7 @@ export const Entry = z.discriminatedUnion("type", [
     /** The authority that the person decided under, if any was known. */
     approver: Approver.optional(),
     request,
-    changes: z.array(z.object({ what: z.string(), from: Json, to: Json })),
+    changes: z.array(Change),
     resumesAt: z.string(),
   }),
   entry("turn.ended", { status: z.enum(["done", "waiting", "failed"]), reply: z.string(), why }),
@@ -143,6 +152,20 @@ const Link = z.object({
 
 export const LedgerEvent = z.intersection(Link, Entry);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;
+
+/** The end of the chain. Its length and hash are what a shortened copy fails to match. */
+export const LedgerHead = z.object({
+  length: z.int(),
+  hash: z.string().nullable(),
+  phase: Phase,
+  /** The events of the latest step. They are checkpointed with it, and then copied to the table. */
+  tail: z.array(LedgerEvent),
+});
+export type LedgerHead = z.infer<typeof LedgerHead>;
+
+export function emptyLedger(): LedgerHead {
+  return { length: 0, hash: null, phase: "new", tail: [] };
+}
 
 /** The append-only table that events are copied to. */
 export interface LedgerStore {

@@ -31,6 +31,10 @@ export function messageId(index: number): string {
   return `m${index + 1}`;
 }
 
+export function messageIndex(id: string): number {
+  return Number(/^m(\d+)$/.exec(id)?.[1]) - 1;
+}
+
 /** A tool as a model is told of it: the inner part of an OpenAI function definition. */
 export const ToolSpec = z.object({
   name: z.string().min(1),

@@ -30,6 +30,7 @@ const ROLE: (keyof RoleDefinition)[] = [
   "checks",
   "resumes",
   "budget",
+  "tailBudget",
 ];
 const NEEDS: (keyof NonNullable<RoleDefinition["needs"]>)[] = ["required", "optional", "results"];
 const EFFECT: (keyof EffectDefinition)[] = [
@@ -40,6 +41,7 @@ const EFFECT: (keyof EffectDefinition)[] = [
   "question",
   "amount",
   "confirmedBy",
+  "confirmation",
   "precondition",
 ];
 

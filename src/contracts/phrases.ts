@@ -12,14 +12,24 @@ export interface Phrases {
   yes: readonly string[];
   no: readonly string[];
   courtesies: readonly string[];
+  /** A longer message does not agree if a clause of it opens with one of these. */
+  objections?: readonly string[];
 }
 
+const split = (...lists: string[]) => lists.join("|").split("|");
+
 const ANSWERS = {
-  yes: "yes|yeah|yep|y|ok|okay|sure|confirm|confirmed|i confirm|correct|that's right|that is right|go ahead|proceed|do it|sounds good|是|是的|好|好的|对|对的|可以|确认|同意|没问题".split(
-    "|",
+  yes: split(
+    "yes|yeah|yep|yup|y|ok|okay|alright|all right|sure|absolutely|confirm|confirmed|i confirm|i agree|agreed",
+    "correct|that's correct|that is correct|that's right|that is right|that works|sounds good|that sounds good",
+    "looks good|that looks good|go ahead|proceed|do it|是|是的|好|好的|对|对的|可以|确认|同意|没问题",
   ),
-  no: "no|nope|n|cancel|don't|do not|never mind|不|不要|不用|不对|不行|取消|算了".split("|"),
-  courtesies: "please|thanks|thank you|great|perfect|请|谢谢|吧|了".split("|"),
+  no: split("no|nope|n|cancel|don't|do not|never mind|不|不要|不用|不对|不行|取消|算了"),
+  courtesies: split("please|thanks|thank you|great|perfect|请|谢谢|吧|了"),
+  objections: split(
+    "but|however|except|instead|actually|only if|if|unless|wait|hold on|hold off|stop|not|don't|do not|never mind",
+    "i don't want|i do not want|i changed my mind|i've changed my mind|let me think|但|不|别|等|吗|可是",
+  ),
 };
 
 const ENGLISH: Phrases = {

@@ -8,7 +8,7 @@ export const Stamp = z.object({ id: z.string(), receivedAt: Time });
 export type Stamp = z.infer<typeof Stamp>;
 
 /** A resume value with what the runtime vouches for. No other host's caller may send one. */
-export const Vouched = z.strictObject({
+export const TrustedResume = z.strictObject({
   type: z.literal("vouched"),
   resume: Resume,
   request: Stamp.optional(),
@@ -17,4 +17,4 @@ export const Vouched = z.strictObject({
   /** Why it is beyond the approver's authority, if they have been told so already. That stands. */
   refusal: z.string().optional(),
 });
-export type Vouched = z.infer<typeof Vouched>;
+export type TrustedResume = z.infer<typeof TrustedResume>;

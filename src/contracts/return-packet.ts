@@ -26,7 +26,7 @@ const MAX_PROPOSALS = 20;
 
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]);
 
-/** What a step established, lacks and risks. Every field has a default, so code can return only `result`. */
+/** What an attempt established, lacks and risks. Every field has a default, so code can return only `result`. */
 export const ReturnPacket = z.strictObject({
   outcome: z.enum(["done", "needs_input", "failed"]).default("done"),
   /** One sentence for the controller and the ledger. */
@@ -44,8 +44,10 @@ export const ReturnPacket = z.strictObject({
   withdraws: list(z.string()),
   /** Words for the user, passed on as they are. With `needs_input`, the question to ask. */
   reply: z.string().nullable().default(null),
-  /** The role that should act next. Only a suggestion. */
+  /** The role that should act next. It is only a suggestion for routing, unless `goal` is given too. */
   next: z.string().nullable().default(null),
+  /** Hands the task to `next` with this goal, with no routing in between. */
+  goal: z.string().optional(),
 });
 export type ReturnPacket = z.infer<typeof ReturnPacket>;
 

@@ -1,7 +1,7 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { RunnableInterface } from "@langchain/core/runnables";
 import type { StructuredToolInterface } from "@langchain/core/tools";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Decision } from "./decision.js";
 import type { Effect, Risk } from "./effect.js";
 import type { Envelope, ResumePolicy } from "./envelope.js";
@@ -60,9 +60,18 @@ export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   amount?(args: Args): number;
   /** Lets the user confirm in place of staff. `facts` are the confirmed ones, so no claim can sway it. */
   confirmedBy?(args: Args, known: { facts: readonly Fact[]; context: NoInfer<Context> }): "staff" | "user";
+  /** What the user is asked to confirm, in their terms. It stands for `question` and the list of arguments. */
+  confirmation?(args: Args, call: EffectCall<NoInfer<Context>>): Awaitable<string>;
   /** Checked just before the effect runs. Returns why it must not, or nothing. */
   precondition?(args: Args, call: EffectCall<NoInfer<Context>>): Awaitable<string | undefined>;
   run(args: Args, call: EffectCall<NoInfer<Context>>): unknown;
+}
+
+/** The arguments that an approver may change or supply, or nothing if that is any. An effect may have none at all. */
+export function editableOf({ editable, schema }: EffectDefinition): string[] | undefined {
+  if (editable) return [...editable];
+  const { type, properties = {}, additionalProperties } = z.toJSONSchema(schema);
+  return type !== "object" || Object.keys(properties).length > 0 || additionalProperties ? undefined : [];
 }
 
 /** Remembers its arguments' type for `proposalFor` and `effectsOf`. No member has that type, so any fit one list. */
@@ -133,6 +142,8 @@ export interface RoleDefinition<
   resumes?: readonly ResumePolicy[];
   /** The ceiling on its packet, in tokens. Default: 800. */
   budget?: number;
+  /** The ceiling on its tail, in tokens. Past it, or with 0, a message gets a fresh packet. Default: 6,000. */
+  tailBudget?: number;
 }
 
 /** What a workflow's `route` decides on. */
@@ -170,7 +181,7 @@ export interface Route<Name extends string = string> {
 /** Each turn's budgets. Past any of them a person is asked. */
 export interface Limits {
   hops: number;
-  /** Tries at one step. */
+  /** Attempts at one task. */
   attempts: number;
   /** Tokens in and out, of the controller, the roles and review. */
   tokens: number;

@@ -1,6 +1,5 @@
 import { type RunnableConfig, RunnableLambda } from "@langchain/core/runnables";
-import { Command, END, type Send, START, StateGraph } from "@langchain/langgraph";
-import type { Dispatch } from "../contracts/handoff.js";
+import { Command, END, START, StateGraph } from "@langchain/langgraph";
 import type { Workflow } from "../contracts/workflow.js";
 import { controller } from "../nodes/controller/controller.js";
 import { execute } from "../nodes/execute.js";
@@ -8,25 +7,23 @@ import { human } from "../nodes/human/human.js";
 import { intake } from "../nodes/intake/intake.js";
 import { reply } from "../nodes/reply.js";
 import { review } from "../nodes/review/review.js";
-import { specialist } from "../nodes/specialist/specialist.js";
-import { Step } from "../nodes/step.js";
+import { runRole } from "../nodes/role/role.js";
+import { type NodeResult, type Step, stepOf } from "../nodes/step.js";
 import { type GraphOptions, partsOf } from "./options.js";
-import { inputOf, Output, State, toSession, toUpdate } from "./state.js";
-
-type Destination = string | Send[];
+import { inputOf, Output, State, toSession, toWrites } from "./state.js";
 
 /** More than a hop can take: three steps, and two for each effect. So a budget always ends a loop first. */
 const STEPS_PER_HOP = 50;
 
+type Node = (state: State, config: RunnableConfig) => Promise<Command>;
+
 /** Keeps every model call within a node out of the user's stream, those of a workflow's own code included. */
-function quiet<Input, Output>(node: (input: Input, config: RunnableConfig) => Promise<Output>) {
-  return RunnableLambda.from(node).withConfig({ tags: ["nostream"] });
-}
+const quiet = (node: Node) => RunnableLambda.from(node).withConfig({ tags: ["nostream"] });
 
 /** An abort returns at once and leaves the node running. This tells the caller, which must wait for an effect. */
-function watched<Input, Output>(node: (input: Input, config: RunnableConfig) => Promise<Output>) {
-  return (input: Input, config: RunnableConfig) => {
-    const running = node(input, config);
+function watched(node: Node): Node {
+  return (state, config) => {
+    const running = node(state, config);
     config.configurable?.onEffectStep?.(running);
     return running;
   };
@@ -34,15 +31,15 @@ function watched<Input, Output>(node: (input: Input, config: RunnableConfig) => 
 
 export function createGraph(workflow: Workflow, options: GraphOptions) {
   const parts = partsOf(workflow, options);
-  const roles = [...workflow.roles.values()];
+  const stepFor = (state: State, config: RunnableConfig) => stepOf(toSession(state, parts), parts, config);
 
-  /** A node that runs alone, and so may chain events. */
+  /** A node that runs alone, and so may add to the ledger. */
   const alone =
-    (name: string, node: (step: Step) => Destination | Promise<Destination>) =>
-    async (state: State, config: RunnableConfig) => {
-      const step = new Step(name, toSession(state), parts, config);
-      const goto = await node(step);
-      return new Command({ goto, update: toUpdate(step.changes()) });
+    (name: string, node: (step: Step) => Promise<NodeResult>): Node =>
+    async (state, config) => {
+      const step = stepFor(state, config);
+      const { update, goto } = await node(step);
+      return new Command({ goto, update: toWrites(state, step, update, name) });
     };
 
   const graph = new StateGraph({ state: State, input: inputOf(workflow), output: Output })
@@ -56,14 +53,11 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
     .addNode("reply", alone("reply", reply), { ends: ["human", END] })
     .addEdge(START, "intake");
 
-  for (const role of roles) {
+  for (const role of workflow.roles.values()) {
     graph
-      .addNode(
-        role.name,
-        quiet(async (dispatch: Dispatch, config) => ({
-          deliveries: [await specialist(role, dispatch, parts, config)],
-        })),
-      )
+      .addNode(role.name, async (state, config) => ({
+        deliveries: await runRole(role, stepFor(state, config)),
+      }))
       .addEdge(role.name, "review");
   }
 

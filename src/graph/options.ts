@@ -1,11 +1,11 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
-import type { Claims } from "../contracts/claims.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
+import type { Claims } from "../contracts/effect.js";
 import type { Clock } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import type { Models } from "../models/models.js";
 import { StandInModel } from "../models/stand-in.js";
-import type { Parts } from "../nodes/parts.js";
+import type { Parts } from "../nodes/step.js";
 import { packetPolicy } from "../packets/compile.js";
 
 export interface GraphOptions {

@@ -11,26 +11,41 @@ import { z } from "zod";
 import { parseMessages } from "../contracts/conversation.js";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
+import type { Entry, LedgerHead } from "../contracts/ledger-event.js";
 import type { Message } from "../contracts/message.js";
 import { parseMessage, toLangChain } from "../contracts/parse-message.js";
-import { newProgress, SESSION_FORMAT, Session } from "../contracts/session.js";
-import { newTurn } from "../contracts/turn.js";
+import {
+  apply,
+  CHANNELS,
+  RESERVED_CHANNELS,
+  SESSION_FORMAT,
+  type Session,
+  type Update,
+} from "../contracts/session.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { emptyLedger } from "../ledger/chain.js";
+import { chain } from "../ledger/chain.js";
+import type { Parts, Step } from "../nodes/step.js";
+import { FORMAT_1_CHANNELS, isFormat1, upgrade } from "./upgrade.js";
+
+const NAMES = Object.keys(CHANNELS) as (keyof Session)[];
+
+const storedName = (name: string) => (RESERVED_CHANNELS.includes(name) ? name : `_${name}`);
 
 /** A snapshot would store a whole log again, and loading has to walk to the first checkpoint anyway. */
 const NEVER = Number.MAX_SAFE_INTEGER;
 
-/** A list that only grows. Each step stores what it adds, where a plain reducer would store the whole list. */
-function log<Item>(items: z.ZodType<Item[]>) {
-  return new DeltaValue(
-    items.default(() => []),
-    { reducer: (list, writes) => list.concat(...writes), snapshotFrequency: NEVER },
-  );
+/** Each step stores what it adds to a log, where a plain reducer would store the whole list. */
+function channelFor(name: keyof Session) {
+  const { schema, initial, isLog } = CHANNELS[name];
+  const field = (schema as z.ZodType<unknown[]>).default(initial as () => unknown[]);
+  if (!isLog) return field;
+  return new DeltaValue(field, {
+    reducer: (list, writes) => list.concat(...writes),
+    snapshotFrequency: NEVER,
+  });
 }
 
-const fields = Session.shape;
-
+/** The state holds LangChain's messages, for Studio and chat front ends. The nodes work on Baton's. */
 function history(inputSchema: typeof MessagesDeltaValue.inputSchema) {
   const { valueSchema, reducer, jsonSchemaExtra } = MessagesDeltaValue;
   return new DeltaValue(valueSchema, { inputSchema, reducer, jsonSchemaExtra, snapshotFrequency: NEVER });
@@ -44,51 +59,44 @@ const NewMessages = z.custom<Messages>().superRefine((given, context) => {
   }
 });
 
-const messages = history(MessagesDeltaValue.inputSchema);
-const context = fields.context.default(() => ({}));
-const result = fields.result.default(() => ({}));
-
 /**
  * All that a caller can write. Without it, input could overwrite the pending approvals or the ledger. It is
  * checked before it is stored, since a bad message in the history would fail every later turn.
  */
 export function inputOf(workflow: Workflow) {
-  const vouched = JsonObject.pipe(workflow.context as z.ZodType<JsonObject, JsonObject>);
-  return new StateSchema({ messages: history(NewMessages), context: vouched.optional() });
+  const context = JsonObject.pipe(workflow.context as z.ZodType<JsonObject, JsonObject>);
+  return new StateSchema({ messages: history(NewMessages), context: context.optional() });
 }
 
-export const Output = new StateSchema({ messages, result });
+const shown = { messages: history(MessagesDeltaValue.inputSchema), result: JsonObject.default(() => ({})) };
+
+export const Output = new StateSchema(shown);
 
 export const State = new StateSchema({
-  messages,
-  context,
-  result,
-  facts: log(fields.facts),
-  artifacts: log(fields.artifacts),
-  reports: log(fields.reports),
-  effects: log(fields.effects),
-  progress: fields.progress.default(newProgress),
-  turn: fields.turn.default(() => newTurn(0)),
-  open: fields.open.default(() => []),
-  pending: fields.pending.default(() => []),
-  ledger: fields.ledger.default(emptyLedger),
+  ...FORMAT_1_CHANNELS,
+  ...Object.fromEntries(NAMES.map((name) => [storedName(name), channelFor(name)])),
+  ...shown,
+  context: JsonObject.default(() => ({})),
   /** Parallel roles each add theirs, and review clears them by writing none. */
   deliveries: new ReducedValue(
-    fields.deliveries.default(() => []),
-    { reducer: (all, added) => (added.length === 0 ? [] : [...all, ...added]) },
+    CHANNELS.deliveries.schema.default(() => []),
+    {
+      reducer: (all, added) => (added.length === 0 ? [] : [...all, ...added]),
+    },
   ),
 });
 export type State = typeof State.State;
 
-/** The state holds LangChain's messages, for Studio and chat front ends. The nodes work on Baton's. */
-export function toSession(state: State): Session {
-  const { format } = state.progress;
-  if (format > SESSION_FORMAT) {
+export function toSession(state: State, parts: Parts): Session {
+  const stored: Record<string, unknown> = state;
+  const values = NAMES.map((name) => [name, stored[storedName(name)] ?? CHANNELS[name].initial()]);
+  const session: Session = { ...Object.fromEntries(values), messages: state.messages?.map(read) ?? [] };
+  const { format } = session.progress;
+  if (format > SESSION_FORMAT)
     throw new InputError(
       `This session is in format ${format}, and this Baton reads ${SESSION_FORMAT}. Upgrade Baton.`,
     );
-  }
-  return { ...state, messages: state.messages.map(read) };
+  return isFormat1(state) ? upgrade(state, session, parts) : session;
 }
 
 /** Every node reads the whole history, and the packet compiler remembers its work on a message by its identity. */
@@ -100,6 +108,25 @@ function read(stored: BaseMessage, index: number): Message {
   return message;
 }
 
-export function toUpdate({ messages: added, ...changes }: Partial<Session>): typeof State.Update {
-  return added ? { ...changes, messages: added.map(toLangChain) } : changes;
+/** A node's update as LangGraph takes it, with its events chained to the ledger. */
+export function toWrites(state: State, step: Step, update: Update, node: string): typeof State.Update {
+  const at = step.clock().toISOString();
+  const ledger = update.events?.reduce<LedgerHead>(
+    (head, { actor = node, ...event }) => chain(head, { ...event, actor } as Entry, step.sessionId, at),
+    { ...step.session.ledger, tail: [] },
+  );
+  const changes = ledger?.tail.length ? { ...update, ledger } : update;
+  const session = apply(step.session, changes);
+  const writes = NAMES.flatMap((name) => {
+    const write = changes[name];
+    if (CHANNELS[name].isLog)
+      return Array.isArray(write) && write.length > 0 ? [[storedName(name), write]] : [];
+    // The first write to an upgraded session stores all that the upgrade made.
+    const isDue = write !== undefined || (isFormat1(state) && ["tasks", "turn", "progress"].includes(name));
+    return isDue ? [[storedName(name), session[name]]] : [];
+  });
+  return {
+    ...Object.fromEntries(writes),
+    ...(update.messages?.length && { messages: update.messages.map(toLangChain) }),
+  };
 }

@@ -1,11 +1,6 @@
 import { digest } from "../contracts/digest.js";
-import type { Entry, LedgerEvent, Phase } from "../contracts/ledger-event.js";
-import type { LedgerHead } from "../contracts/session.js";
+import type { Entry, LedgerEvent, LedgerHead, Phase } from "../contracts/ledger-event.js";
 import type { Time } from "../contracts/time.js";
-
-export function emptyLedger(): LedgerHead {
-  return { length: 0, hash: null, phase: "new", tail: [] };
-}
 
 const PHASE_AFTER: Record<Exclude<Entry["type"], "turn.ended" | "session.forgotten">, Phase> = {
   "turn.started": "reading",

@@ -1,6 +1,6 @@
 import type { LedgerEvent } from "../contracts/ledger-event.js";
 import { type Attribution, attributionsIn } from "./attribution/attribution.js";
-import { type Erasure, erasureIn } from "./erasure.js";
+import { type Erasure, erasureIn } from "./events.js";
 import { type EffectAccount, effectsIn } from "./replay/effects.js";
 import type { HandoffAccount } from "./replay/handoff-account.js";
 import { handoffsIn } from "./replay/handoffs.js";
@@ -15,7 +15,7 @@ export interface Findings extends Replay {
   erased: Erasure;
 }
 
-/** Only for a chain that verifies, since an altered payload may have any shape. */
+/** Call this only on a chain that verifies, since an altered payload may have any shape. */
 export function findingsIn(events: readonly LedgerEvent[]): Findings {
   const handoffs = handoffsIn(events);
   return {

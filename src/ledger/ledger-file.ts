@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { InputError, parseInput } from "../contracts/errors.js";
+import type { LedgerHead } from "../contracts/ledger-event.js";
 import { LedgerEvent } from "../contracts/ledger-event.js";
-import type { LedgerHead } from "../contracts/session.js";
 import { findBreak } from "./chain.js";
 
 /** A session's events, where its chain is said to end, and whether the two agree. */
-export interface Checked {
+export interface CheckedLedger {
   events: LedgerEvent[];
   head: Pick<LedgerHead, "length" | "hash">;
   valid: boolean;
@@ -22,13 +22,13 @@ const LedgerFile = z.object({
 });
 
 /** JSON with one event on each line, so that a diff of two exports shows which event changed. */
-export function writeLedgerFile({ head, events }: Checked): string {
+export function writeLedgerFile({ head, events }: CheckedLedger): string {
   const lines = events.map((event) => JSON.stringify(event)).join(",\n");
   return `{"format":${FORMAT},"head":${JSON.stringify(head)},"events":[\n${lines}\n]}\n`;
 }
 
 /** Checks an exported ledger against the head that it carries. */
-export function checkLedgerFile(value: unknown, file: string): Checked {
+export function checkLedgerFile(value: unknown, file: string): CheckedLedger {
   const parsed = parseInput(LedgerFile, value, `${file} is not an exported ledger`);
   const events = parsed.events as unknown as LedgerEvent[];
   const problem = findBreak(events, parsed.head) ?? null;
@@ -42,10 +42,10 @@ export function checkLedgerFile(value: unknown, file: string): Checked {
 }
 
 /**
- * Holds a sound chain to a head's hash that was kept elsewhere. The session may have gone on since, so that may
+ * Checks a sound chain against a head's hash that was kept elsewhere. The session may have gone on since, so it may
  * be the hash of any event, and `vouched` is how many events it covers.
  */
-export function checkKeptHead(checked: Checked, hash: string): Checked & { vouched: number } {
+export function checkKeptHead(checked: CheckedLedger, hash: string): CheckedLedger & { vouched: number } {
   if (!checked.valid) return { ...checked, vouched: 0 };
   const { events } = checked;
   const vouched = events.findIndex((event) => event.hash === hash) + 1;

@@ -9,36 +9,52 @@ export function tokensOf(text: string): string[] {
   return text.match(/\p{Script=Han}|[^\s\p{Script=Han}]+\s*|\s+/gu) ?? [];
 }
 
-/**
- * Streams a finished reply to whoever is listening. LangGraph streams tokens only from a chat model, and a
- * role's own model must not stream, since its words have not passed review.
- */
-export async function readOut(text: string, id: string, config: RunnableConfig): Promise<void> {
-  await new Reader({}).invoke([new AIMessage({ content: text, id })], { ...config, runName: "read out" });
+/** What is left to say of `text`, given what has been `streamed`. Words beside a tool call may have come before it. */
+export function unsaidPart(text: string, streamed: string): string {
+  const paragraphs = streamed.split("\n\n");
+  const said = paragraphs
+    .map((_, from) => paragraphs.slice(from).join("\n\n"))
+    .find((end) => text.startsWith(end));
+  return said === undefined ? `\n\n${text}` : text.slice(said.length);
 }
+
+/** Whether LangGraph's `messages` stream, or anything else, is listening for tokens. */
+export function isListening({ callbacks }: RunnableConfig): boolean {
+  return (Array.isArray(callbacks) ? callbacks : (callbacks?.handlers ?? [])).some(
+    (handler) => "lc_prefer_streaming" in handler && handler.lc_prefer_streaming,
+  );
+}
+
+/** Streams words for the user to whoever is listening, under one message's id. LangGraph streams only a chat model. */
+export async function readOut(pieces: Pieces, id: string, config: RunnableConfig): Promise<void> {
+  if (isListening(config)) await new Reader(pieces, id).invoke([], { ...config, runName: "read out" });
+}
+
+type Pieces = Iterable<string> | AsyncIterable<string>;
 
 /** A chat model that says what it is given. */
 class Reader extends BaseChatModel {
+  constructor(
+    private readonly pieces: Pieces,
+    private readonly messageId: string,
+  ) {
+    super({});
+  }
+
   _llmType(): string {
     return "read-out";
   }
 
-  async _generate(messages: BaseMessage[]): Promise<ChatResult> {
-    return { generations: messages.map((message) => ({ text: message.text, message })) };
-  }
-
-  override async *_streamResponseChunks(
-    [message]: BaseMessage[],
-    _: unknown,
-    run?: CallbackManagerForLLMRun,
-  ) {
-    for (const text of tokensOf(message?.text ?? "")) {
+  async _generate(_: BaseMessage[], __: unknown, run?: CallbackManagerForLLMRun): Promise<ChatResult> {
+    let whole = "";
+    for await (const text of this.pieces) {
       const chunk = new ChatGenerationChunk({
         text,
-        message: new AIMessageChunk({ content: text, id: message?.id }),
+        message: new AIMessageChunk({ content: text, id: this.messageId }),
       });
-      yield chunk;
       await run?.handleLLMNewToken(text, undefined, undefined, undefined, undefined, { chunk });
+      whole += text;
     }
+    return { generations: [{ text: whole, message: new AIMessage({ content: whole, id: this.messageId }) }] };
   }
 }

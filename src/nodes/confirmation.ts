@@ -1,85 +1,147 @@
 import { type Effect, latestEffects } from "../contracts/effect.js";
 import { messageId } from "../contracts/message.js";
-import type { Session } from "../contracts/session.js";
-import type { Turn } from "../contracts/turn.js";
+import { defaultPhrases, type Phrases } from "../contracts/phrases.js";
+import type { Session, Update } from "../contracts/session.js";
+import { blockedOn, newTask } from "../contracts/task.js";
 import { jsonLine, oneLine } from "../packets/one-line.js";
-import { exactArguments, questionOn } from "./effect-arguments.js";
-import { plainAnswer } from "./intake/plain-answer.js";
-import { phrasesFor } from "./phrases-for.js";
-import type { Step } from "./step.js";
-import { trustedContext } from "./trusted-context.js";
+import { callOf, dropCallers, exactArguments, questionOn, settle } from "./effects.js";
+import { readAnswer } from "./intake/read-answer.js";
+import { addTask, inOrder, record, type Step, trustedContext } from "./step.js";
 
-/** The effects to put to the user now. None while a role is asking too, since one "yes" would answer both. */
-export function awaitingUser({ effects, turn }: Session): Effect[] {
-  if (turn.asked.length > 0) return [];
+export const NOT_CONFIRMED = "the user did not confirm it as it stood";
+
+/** A single message may be only a number or an "ok", and so tell nothing of the user's language. */
+const MESSAGES_FOR_LANGUAGE = 3;
+
+export function phrasesFor({ session, workflow }: Step): Phrases {
+  const recent = session.messages.filter(({ role }) => role === "user").slice(-MESSAGES_FOR_LANGUAGE);
+  return { ...defaultPhrases(recent.map(({ text }) => text).join(" ")), ...workflow.phrases };
+}
+
+/** The effects to put to the user now. There are none while a role is asking, since one "yes" would answer both. */
+export function effectsToConfirm({ effects, tasks }: Session): Effect[] {
+  if (tasks.some((task) => blockedOn("user", task))) return [];
   return latestEffects(effects).filter(({ status, gate }) => status === "pending" && gate === "user");
 }
 
+/** Whether an effect awaits a user who has not been shown it. */
+export function hasToConfirm(session: Session): boolean {
+  return effectsToConfirm(session).some(({ id }) => !session.turn.confirmation?.effectIds.includes(id));
+}
+
+function effectsShown({ effects, turn }: Session): Effect[] {
+  return latestEffects(effects).filter(
+    ({ id, status }) => status === "pending" && turn.confirmation?.effectIds.includes(id),
+  );
+}
+
+/** The effects that the user seems to have agreed to. Each runs if its role now makes the same call again. */
+export function effectsBeingRead(session: Session): Effect[] {
+  return session.turn.confirmation?.isBeingRead ? effectsShown(session) : [];
+}
+
 /** The request that ends a reply. Code writes it, so that what the user confirms is exactly what will run. */
-export function confirmationRequest(step: Step, effects: readonly Effect[]): string {
-  const { session, workflow } = step;
-  const requests = effects.map((effect) => {
-    const args = exactArguments(effect, session, workflow);
-    const lines = Object.entries(args).map(([name, value]) => {
-      const isPlain = typeof value === "string" && oneLine(value) === value;
-      return `- ${oneLine(name)}: ${isPlain ? value : jsonLine(value)}`;
-    });
-    const definition = workflow.effects.get(effect.name);
-    return [definition ? oneLine(questionOn(definition, args)) : effect.name, ...lines].join("\n");
+export async function confirmationRequest(step: Step, effects: readonly Effect[]): Promise<string> {
+  const requests = await Promise.all(effects.map((effect) => describe(step, effect)));
+  return requests.length > 0 ? [...requests, phrasesFor(step).confirm].join("\n\n") : "";
+}
+
+async function describe(step: Step, effect: Effect): Promise<string> {
+  const definition = step.workflow.effects.get(effect.name);
+  const args = exactArguments(effect, step);
+  try {
+    const worded = await definition?.confirmation?.(args, callOf(effect, step));
+    if (worded) return worded;
+  } catch {
+    // The exact arguments can always be shown instead.
+  }
+  const lines = Object.entries(args).map(([name, value]) => {
+    const isPlain = typeof value === "string" && oneLine(value) === value;
+    return `- ${oneLine(name)}: ${isPlain ? value : jsonLine(value)}`;
   });
-  return [...requests, phrasesFor(step).confirm].join("\n\n");
+  return [definition ? oneLine(questionOn(definition, args)) : effect.name, ...lines].join("\n");
 }
 
 /** Remembers what the reply that has just been given asks the user to confirm. */
-export function noteShown(step: Step, effects: readonly Effect[]): void {
-  const { session, workflow } = step;
-  session.turn.shown = null;
-  if (effects.length === 0) return;
-  session.turn.shown = {
-    effects: effects.map(({ id }) => id),
-    messages: session.messages.length,
-    at: step.now(),
+export function askToConfirm(step: Step): Update {
+  const effects = effectsToConfirm(step.session);
+  if (effects.length === 0) return { turn: { confirmation: null } };
+  const effectIds = effects.map(({ id }) => id);
+  const confirmation = {
+    effectIds,
+    at: step.now,
+    answerAt: step.session.messages.length,
+    isBeingRead: false,
   };
   const shown = effects.map((effect) => ({
     id: effect.id,
     name: effect.name,
-    args: exactArguments(effect, session, workflow),
+    args: exactArguments(effect, step),
   }));
-  step.record("confirmation.asked", { effects: shown });
+  return { turn: { confirmation }, ...record("confirmation.asked", { effects: shown }) };
 }
 
-/**
- * Settles what the user was asked to confirm, by their new message. Only a plain yes confirms, and only if they
- * wrote it after being asked. Returns whether the message was such an answer, and so says nothing more.
- */
-export function settleConfirmations(step: Step, shown: Turn["shown"]): boolean {
-  const { session } = step;
-  const index = session.messages.length - 1;
-  const message = session.messages[index];
+/** How the user's latest message answers the request. One that was written before the request answers nothing. */
+export function answerIn(step: Step) {
+  const { messages, turn } = step.session;
+  const { answerAt, at = "" } = turn.confirmation ?? {};
+  const message = messages.at(-1);
   const follows =
-    shown?.messages === index && message?.role === "user" && (message.sentAt ?? shown.at) >= shown.at;
-  const answer = follows ? plainAnswer(message.text, phrasesFor(step)) : undefined;
-
-  for (const effect of awaitingUser(session).filter(({ id }) => shown?.effects.includes(id))) {
-    if (!answer) {
-      step.settle(effect, "withdrawn", "the user did not confirm it as it stood");
-      continue;
-    }
-    step.record(
-      "confirmation.answered",
-      {
-        effect,
-        confirmed: answer === "yes",
-        words: message?.text ?? "",
-        messageId: messageId(index),
-        context: trustedContext(step),
-      },
-      { handoffId: effect.handoffId, actor: "user" },
-    );
-    if (answer === "no") step.settle(effect, "rejected", "the user said no");
-    else session.effects.push({ ...effect, status: "approved", approvedBy: "the user" });
-  }
-  // Anything but a plain answer is a message like any other, and routing should take it as one.
-  if (!answer) session.turn.after = "message";
-  return answer !== undefined;
+    answerAt === messages.length - 1 && message?.role === "user" && (message.sentAt ?? at) >= at;
+  return follows ? readAnswer(message.text, phrasesFor(step)) : undefined;
 }
+
+/** Settles what the user was asked to confirm, or leaves that to the role that proposed it. */
+export function takeAnswer(step: Step): Update {
+  const { turn, holder, messages } = step.session;
+  const { confirmation } = turn;
+  if (!confirmation) return {};
+  const shown = effectsShown(step.session);
+  const answer = answerIn(step);
+  if (answer === "yes" || answer === "no") {
+    return inOrder(
+      step,
+      ...shown.map((effect) => recordAnswer(effect, answer === "yes")),
+      { turn: { confirmation: null, isRouted: true } },
+      // The result of the holder's call will say all that the request and its answer do.
+      holder && { holder: { ...holder, seen: { ...holder.seen, messages: messages.length } } },
+    );
+  }
+
+  // Only a model can read a longer answer. Code that proposes the same again has not understood it.
+  const toRead = shown.filter(({ role }) => answer === "agrees" && !step.workflow.roles.get(role)?.run);
+  const readers = [...new Set(toRead.map(({ role }) => role))].map((role) => {
+    const goal = step.workflow.roles.get(role)?.purpose ?? "";
+    return newTask({ role, goal, why: "The user has answered.", turn: turn.number });
+  });
+  const isBeingRead = toRead.length > 0;
+  return inOrder(
+    step,
+    dropCallers(shown.map(({ id }) => id)),
+    ...shown.map((effect) => !toRead.includes(effect) && settle(effect, "withdrawn", NOT_CONFIRMED)),
+    ...readers.map(addTask),
+    { turn: { confirmation: isBeingRead ? { ...confirmation, isBeingRead } : null, isRouted: isBeingRead } },
+  );
+}
+
+/** Records the user's answer on one effect, which a yes approves and a no rejects. */
+export const recordAnswer = (effect: Effect, confirmed: boolean) => (step: Step) => {
+  const { messages, turn } = step.session;
+  const index = turn.confirmation?.answerAt ?? messages.length - 1;
+  const said = {
+    words: messages[index]?.text ?? "",
+    messageId: messageId(index),
+    context: trustedContext(step),
+  };
+  return inOrder(
+    step,
+    record(
+      "confirmation.answered",
+      { effect, confirmed, ...said },
+      { handoffId: effect.handoffId, actor: "user" },
+    ),
+    confirmed
+      ? { effects: [{ ...effect, status: "approved", approvedBy: "the user" }] }
+      : settle(effect, "rejected", "the user said no"),
+  );
+};

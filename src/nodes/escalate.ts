@@ -1,33 +1,27 @@
 import type { ArtifactRef } from "../contracts/artifact.js";
-import type { Assignment } from "../contracts/assignment.js";
-import type { DecisionType } from "../contracts/decision.js";
+import { optionsFor } from "../contracts/decision.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Fact } from "../contracts/fact.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { FailureType } from "../contracts/return-packet.js";
 import { latestUserText } from "../contracts/session.js";
+import { Assignment, blockedOn, type Task } from "../contracts/task.js";
 import { later, type Time } from "../contracts/time.js";
-import type { Workflow } from "../contracts/workflow.js";
 import { clip } from "../packets/clip.js";
 import { STRENGTH } from "../packets/facts.js";
 import { renderFact } from "../packets/render-facts.js";
-import { envelopeHeader } from "./envelope-header.js";
-import type { Step } from "./step.js";
+import { envelopeHeader } from "./briefing.js";
+import { versionsOf } from "./gate.js";
+import { changeTasks, dropTasks, factsNow, inOrder, record, type Step, uniqueId } from "./step.js";
 
 export const EVIDENCE_SHOWN = 12;
 
-const OPTIONS: Record<Escalation["reason"], DecisionType[]> = {
-  approval: ["approve", "edit", "reject", "take_over"],
-  in_doubt: ["answer"],
-  conflict: ["answer", "take_over", "reject"],
-  stuck: ["approve", "answer", "take_over", "reject"],
-};
-
-interface Matter extends Pick<Escalation, "reason" | "question" | "recommendation" | "assignment"> {
+interface Question extends Pick<Escalation, "reason" | "question" | "recommendation"> {
   from: string;
   why: string;
-  /** The most telling first. */
+  /** The most telling fact comes first. */
   evidence: readonly Fact[];
+  task?: Task;
   risks?: readonly string[];
   sides?: Escalation["sides"];
   results?: JsonObject;
@@ -36,38 +30,37 @@ interface Matter extends Pick<Escalation, "reason" | "question" | "recommendatio
   draft?: ArtifactRef | null;
 }
 
-/** Hands a question to a person, in an envelope like any other. */
-export function escalate(step: Step, matter: Matter): void {
-  const { workflow, session } = step;
-  const { reason, question, recommendation, effect = null, failure = null, draft, sides } = matter;
-  const { assignment, due, overdueSince } = timed(step, matter.assignment);
-  const id = step.uniqueId("q", 12);
+/** Hands a question to staff, in an envelope like any other. */
+export const escalate = (asked: Question) => (step: Step) => {
+  const { reason, question, recommendation, task, effect = null, failure = null, draft, sides } = asked;
+  const id = nextEscalationId(step);
   const header = envelopeHeader(step);
-  const facts = matter.evidence
+  const facts = asked.evidence
     .slice(0, EVIDENCE_SHOWN)
     .sort((a, b) => STRENGTH[b.standing] - STRENGTH[a.standing]);
-  const options = OPTIONS[reason].filter((type) => type !== "edit" || effect?.editable?.length !== 0);
+  const options = optionsFor(reason).filter((type) => type !== "edit" || effect?.editable?.length !== 0);
   const toApprove = reason === "approval" && effect ? [effect.id] : [];
   const drafts = draft ? [draft.id] : [];
+  const { due, overdueSince } = deadlineOf(step, task?.firstDeadline);
 
   const envelope: Escalation["envelope"] = {
     ...header,
-    handoffFrom: matter.from,
+    handoffFrom: asked.from,
     handoffTo: "staff",
     kind: "agent_to_human",
-    why: matter.why,
+    why: asked.why,
     trigger: "first_try",
-    goal: assignment?.goal ?? `Answer the user: ${clip(latestUserText(session), 60)}`,
+    goal: task?.goal ?? `Answer the user: ${clip(latestUserText(step.session), 60)}`,
     context: facts.map((fact) => `${fact.standing}: ${renderFact(fact)}`).join("\n"),
     facts,
-    results: matter.results ?? {},
+    results: asked.results ?? {},
     artifactRefs: draft ? [draft] : [],
-    openRisks: [...new Set([...(matter.risks ?? []), ...header.openRisks])],
+    openRisks: [...new Set([...(asked.risks ?? []), ...header.openRisks])],
     allowedActions: options,
     forbiddenActions: [],
     doneWhen: [],
     authoritySnapshot: {
-      ...grantedUnder(workflow),
+      ...versionsOf(step.workflow),
       read: drafts,
       decide: [id],
       execute: toApprove,
@@ -77,78 +70,105 @@ export function escalate(step: Step, matter: Matter): void {
     ackRequiredBefore: due,
     returnContract: "decision",
   };
-  raise(step, {
-    id,
-    reason,
-    failure,
-    question,
-    options,
-    recommendation,
-    effect,
-    assignment,
-    envelope,
-    ...(sides && { sides }),
-    ...(overdueSince && { overdueSince }),
-  });
-}
+  const assignment = task ? Assignment.omit({ firstDeadline: true }).parse(task) : null;
+  const optional = { ...(sides && { sides }), ...(overdueSince && { overdueSince }) };
+  const fields = { reason, failure, question, options, recommendation, effect, assignment, envelope };
+  return raise({ id, ...fields, ...optional })(step);
+};
 
 /** The same question in a new handoff, under a new id, so that a late answer to the old one settles nothing. */
-export function askAgain(
-  step: Step,
-  before: Escalation,
-  { why, risk, expired }: { why: string; risk?: string; expired?: boolean },
-): void {
-  withdrawEscalation(step, before, why, expired);
-  const id = step.uniqueId("q", 12);
-  const { authoritySnapshot, ackRequiredBefore, openRisks } = before.envelope;
-  const envelope: Escalation["envelope"] = {
-    ...before.envelope,
-    handoffId: step.nextHandoffId(),
-    trigger: "retry",
-    openRisks: risk ? [risk, ...openRisks] : openRisks,
-    authoritySnapshot: { ...authoritySnapshot, ...grantedUnder(step.workflow), decide: [id] },
-    ackRequiredBefore: deadline(step),
+export const askAgain =
+  (before: Escalation, { why, risk, expired }: { why: string; risk?: string; expired?: boolean }) =>
+  (step: Step) => {
+    const id = nextEscalationId(step);
+    const { authoritySnapshot, ackRequiredBefore, openRisks } = before.envelope;
+    const envelope: Escalation["envelope"] = {
+      ...before.envelope,
+      handoffId: envelopeHeader(step).handoffId,
+      trigger: "retry",
+      openRisks: risk ? [risk, ...openRisks] : openRisks,
+      authoritySnapshot: { ...authoritySnapshot, ...versionsOf(step.workflow), decide: [id] },
+      ackRequiredBefore: deadlineOf(step).due,
+    };
+    const overdueSince = before.overdueSince ?? (expired ? ackRequiredBefore : null);
+    return inOrder(
+      step,
+      changeTasks(isStuckOn(before), { status: { is: "blocked", on: "escalation", escalationId: id } }),
+      withdrawEscalation(before, why, expired),
+      raise({ ...before, id, envelope, ...(overdueSince && { overdueSince }) }),
+    );
   };
-  const overdueSince = before.overdueSince ?? (expired ? ackRequiredBefore : null);
-  raise(step, { ...before, id, envelope, ...(overdueSince && { overdueSince }) });
-}
 
-function raise(step: Step, escalation: Escalation): void {
-  step.session.pending.push(escalation);
-  step.session.progress.escalations += 1;
-  step.record("escalation.raised", { escalation }, { handoffId: escalation.envelope.handoffId });
-}
+const raise = (escalation: Escalation) => (step: Step) => {
+  const { pending, progress } = step.session;
+  return {
+    pending: [...pending, escalation],
+    progress: { escalations: progress.escalations + 1, handoffs: progress.handoffs + 1 },
+    ...record("escalation.raised", { escalation }, { handoffId: escalation.envelope.handoffId }),
+  };
+};
+
+const nextEscalationId = (step: Step) => uniqueId(step, "q", 12, step.session.progress.escalations);
 
 /** A second look does not restart the clock, or a question whose evidence keeps expiring would never be overdue. */
-function timed(step: Step, given: Assignment | null) {
-  const fresh = deadline(step);
-  if (!given) return { assignment: null, due: fresh };
-  const { firstDeadline, ...assignment } = given;
-  if (!firstDeadline || !fresh) return { assignment, due: fresh };
-  return firstDeadline > step.now()
-    ? { assignment, due: firstDeadline }
-    : { assignment, due: fresh, overdueSince: firstDeadline };
+function deadlineOf({ workflow, now }: Step, first?: Time): { due: Time | null; overdueSince?: Time } {
+  const { decideWithin } = workflow.limits;
+  if (!decideWithin) return { due: null };
+  return first && first > now ? { due: first } : { due: later(now, decideWithin), overdueSince: first };
 }
 
-function deadline(step: Step): Time | null {
-  const { decideWithin } = step.workflow.limits;
-  return decideWithin ? later(step.now(), decideWithin) : null;
-}
+export const isStuckOn = (escalation: Escalation) => (task: Task) =>
+  blockedOn("escalation", task)?.escalationId === escalation.id;
 
-function grantedUnder({ policy, version }: Workflow) {
-  return { policyVersion: policy.version, workflowVersion: version };
-}
+/** Takes a question out of the session, with the task that was stuck on it. */
+export const close = (escalation: Escalation) => (step: Step) => ({
+  pending: step.session.pending.filter(({ id }) => id !== escalation.id),
+  ...dropTasks(isStuckOn(escalation))(step),
+});
 
-export function withdrawEscalation(
-  step: Step,
-  { id, envelope }: Escalation,
-  why: string,
-  expired = false,
-): void {
-  step.session.pending = step.session.pending.filter((each) => each.id !== id);
-  step.record(
-    "escalation.withdrawn",
-    { escalationId: id, why, ...(expired && { expired }) },
-    { handoffId: envelope.handoffId },
-  );
-}
+export const withdrawEscalation =
+  (escalation: Escalation, why: string, expired?: boolean) => (step: Step) => {
+    const payload = { escalationId: escalation.id, why, ...(expired && { expired }) };
+    const event = record("escalation.withdrawn", payload, { handoffId: escalation.envelope.handoffId });
+    return inOrder(step, close(escalation), event);
+  };
+
+const ADVICE: Partial<Record<FailureType, string>> = {
+  missing_information: "Answer with what is missing.",
+  needs_judgement: "Answer with your ruling, or take over and supply the result.",
+  not_authorised: "Take over, and grant the authority only if the step needs it.",
+  model_setup: "Mend the setting, then approve to try again.",
+};
+
+/** Asks staff how to go on, where the run cannot do so by itself. The evidence defaults to the latest facts. */
+export const escalateStuck =
+  (
+    problem: string,
+    { task, failure, evidence }: Partial<Pick<Question, "task" | "failure" | "evidence">> = {},
+  ) =>
+  (step: Step) => {
+    const { pending, turn } = step.session;
+    const question = `${problem.replace(/[.\s]*$/, ".")} How should the run go on?`;
+    const same = pending.find((each) => each.question === question && each.assignment?.goal === task?.goal);
+    const escalationId = same?.id ?? nextEscalationId(step);
+    const known = factsNow(step).filter((fact) => fact.source.kind !== "context");
+    const asking = escalate({
+      reason: "stuck",
+      question,
+      recommendation:
+        (failure && ADVICE[failure]) ?? "Approve to try again, take over to steer, or reject to give up.",
+      from: "controller",
+      why: problem,
+      evidence: evidence ?? known.slice(-EVIDENCE_SHOWN),
+      task,
+      failure,
+    });
+    const status = { is: "blocked", on: "escalation", escalationId } as const;
+    return inOrder(
+      step,
+      changeTasks((each) => each === task, { status, turn: turn.number }),
+      !same && asking,
+      // Staff have been asked just this already, and there is no task to wait for their answer.
+      same && !task && { turn: { ending: { status: "done", reply: null, why: "It waits for staff." } } },
+    );
+  };

@@ -1,60 +1,62 @@
 import { digest } from "../contracts/digest.js";
-import { type Effect, latestEffects } from "../contracts/effect.js";
+import { type Effect, isToRun, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import { type JsonObject, textOf } from "../contracts/json.js";
-import type { EffectCall, EffectDefinition } from "../contracts/workflow.js";
-import { whyVoid, withdrawIfVoid } from "./approval.js";
-import { amountOf, exactArguments } from "./effect-arguments.js";
+import type { Update } from "../contracts/session.js";
+import { newTurn } from "../contracts/turn.js";
+import type { EffectDefinition } from "../contracts/workflow.js";
+import { amountOf, callOf, exactArguments, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
+import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
-import type { Step } from "./step.js";
-import { trustedContext } from "./trusted-context.js";
+import { inOrder, type NodeResult, record, type Step } from "./step.js";
 
-type Outcome = [status: "done" | "failed" | "in_doubt", outcome: string];
+type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string };
 
 /** The outcome of an effect whose claim was taken and never settled. */
-export const NEVER_REPORTED = "it was started and never reported back";
+const NEVER_REPORTED = "it was started and never reported back";
 
-/** Runs one approved effect, at most once. One a step, so that each outcome is checkpointed before the next. */
-export async function execute(step: Step): Promise<"controller"> {
+/** Runs one approved effect, at most once. It runs only one, so that each outcome is checkpointed before the next. */
+export async function execute(step: Step): Promise<NodeResult> {
   const effect = latestEffects(step.session.effects).find(({ status }) => status === "approved");
-  const outcome = effect && (await carryOut(step, effect));
-  if (effect && outcome) {
-    step.settle(effect, ...outcome);
-    if (outcome[0] === "in_doubt") askWhetherItHappened(step, effect, outcome[1]);
-  }
-  return "controller";
+  if (!effect) return { update: {}, goto: "controller" };
+  const ended = await carryOut(step, effect);
+  if (ended === "void") return { update: withdrawVoid(effect)(step), goto: "controller" };
+
+  const { status, outcome } = ended;
+  const doubt = status === "in_doubt" && askWhetherItHappened(step, effect, outcome);
+  return { update: inOrder(step, settle(effect, status, outcome), doubt), goto: "controller" };
 }
 
-async function carryOut(step: Step, effect: Effect): Promise<Outcome | undefined> {
-  const { session, workflow, sessionId } = step;
-  const { claims } = step.parts;
+async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
+  const { session, workflow, sessionId, claims, now } = step;
   const definition = workflow.effects.get(effect.name);
-  const args = exactArguments(effect, session, workflow);
+  const holds = definition && !whyVoid(effect, session, workflow, now);
+  const args = exactArguments(effect, step);
   const argsDigest = digest(args);
-  const call = { idempotencyKey: effect.id, context: trustedContext(step), sessionId };
 
   // The claim comes first: once an effect may have taken hold, no other check can say that it did not.
   let claim = await claims.find(effect.id);
   if (!claim) {
-    if (withdrawIfVoid(step, effect) || !definition) return undefined;
-    const objection = await objectionTo(definition, args, call);
-    if (objection) return ["failed", objection];
+    if (!holds) return "void";
+    const objection = await objectionTo(step, effect, definition, args);
+    if (objection) return { status: "failed", outcome: objection };
     step.config.signal?.throwIfAborted();
-    if (await claims.take({ effectId: effect.id, sessionId, argsDigest }))
-      return run(step, definition, args, call);
+    const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
+    if (isOurs) return run(step, effect, definition, args);
     claim = await claims.find(effect.id);
   }
 
-  if (claim?.argsDigest !== argsDigest) return ["failed", "it was already started with other arguments"];
-  if (claim.outcome !== null) return ["done", claim.outcome];
-  const mayRepeat = definition?.idempotent && whyVoid(effect, session, workflow, step.now()).length === 0;
-  return mayRepeat ? run(step, definition, args, call) : ["in_doubt", NEVER_REPORTED];
+  if (claim?.argsDigest !== argsDigest)
+    return { status: "failed", outcome: "it was already started with other arguments" };
+  if (claim.outcome !== null) return { status: "done", outcome: claim.outcome };
+  if (holds && definition.idempotent) return run(step, effect, definition, args);
+  return { status: "in_doubt", outcome: NEVER_REPORTED };
 }
 
-async function objectionTo(definition: EffectDefinition, args: JsonObject, call: EffectCall) {
+async function objectionTo(step: Step, effect: Effect, definition: EffectDefinition, args: JsonObject) {
   try {
-    return await definition.precondition?.(args, call);
+    return await definition.precondition?.(args, callOf(effect, step));
   } catch (error) {
     return `its precondition could not be checked: ${messageOf(error)}`;
   }
@@ -63,44 +65,56 @@ async function objectionTo(definition: EffectDefinition, args: JsonObject, call:
 /** An error does not show that nothing happened, so only an idempotent effect is tried again. */
 async function run(
   step: Step,
+  effect: Effect,
   definition: EffectDefinition,
   args: JsonObject,
-  call: EffectCall,
 ): Promise<Outcome> {
   const attempts = definition.idempotent ? step.workflow.limits.attempts : 1;
   for (let attempt = 1; ; attempt += 1) {
     let outcome: string;
     try {
-      outcome = textOf(await definition.run(args, call));
+      outcome = textOf(await definition.run(args, callOf(effect, step)));
     } catch (error) {
       if (attempt < attempts) continue;
-      return ["in_doubt", `it threw: ${messageOf(error)}`];
+      return { status: "in_doubt", outcome: `it threw: ${messageOf(error)}` };
     }
-    await step.parts.claims.settle(call.idempotencyKey, outcome);
-    return ["done", outcome];
+    await step.claims.settle(effect.id, outcome);
+    return { status: "done", outcome };
   }
 }
 
-function askWhetherItHappened(step: Step, effect: Effect, why: string): void {
-  const { session, workflow } = step;
-  const definition = workflow.effects.get(effect.name);
-  const args = exactArguments(effect, session, workflow);
-  const { traced } = traceArguments(step, args, session.artifacts);
-  const amount = definition && amountOf(definition, args);
-  escalate(step, {
+function askWhetherItHappened(step: Step, effect: Effect, why: string) {
+  const { id, name } = effect;
+  const definition = step.workflow.effects.get(name);
+  const args = exactArguments(effect, step);
+  const amount = amountOf(definition, args);
+  return escalate({
     reason: "in_doubt",
-    question: `Did ${effect.name} take hold? It is in doubt, because ${why}.`,
-    recommendation: `Look for the idempotency key ${effect.id} in the system that it acts on, and answer.`,
-    assignment: null,
+    question: `Did ${name} take hold? It is in doubt, because ${why}.`,
+    recommendation: `Look for the idempotency key ${id} in the system that it acts on, and answer.`,
     from: "execute",
     why,
     evidence: [],
     effect: {
-      id: effect.id,
-      name: effect.name,
+      id,
+      name,
       risk: definition?.risk ?? "record_write",
-      arguments: traced,
+      arguments: traceArguments(step, args, step.session.artifacts).traced,
       ...(Number.isFinite(amount) && { amount }),
     },
   });
+}
+
+/** Stops a session for good. Nothing more runs, and the claims say truly what became of each open effect. */
+export async function cancel(step: Step): Promise<Update> {
+  const { effects, turn } = step.session;
+  const settlements = latestEffects(effects)
+    .filter(isToRun)
+    .map(async (effect) => {
+      const claim = await step.claims.find(effect.id);
+      if (!claim) return settle(effect, "withdrawn", "the session was cancelled");
+      return settle(effect, claim.outcome === null ? "in_doubt" : "done", claim.outcome ?? NEVER_REPORTED);
+    });
+  const ended = { pending: [], tasks: [], deliveries: [], holder: null, turn: newTurn(turn.number) };
+  return inOrder(step, ...(await Promise.all(settlements)), ended, record("session.cancelled", {}));
 }

@@ -1,109 +1,139 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Artifact } from "../contracts/artifact.js";
-import { digest, sameValue } from "../contracts/digest.js";
-import type { Effect } from "../contracts/effect.js";
+import type { ContextPolicy } from "../contracts/context-policy.js";
+import { digest } from "../contracts/digest.js";
+import type { Claims } from "../contracts/effect.js";
+import { parseInput } from "../contracts/errors.js";
 import type { Fact } from "../contracts/fact.js";
+import { JsonObject } from "../contracts/json.js";
 import type { Entry } from "../contracts/ledger-event.js";
-import type { Session } from "../contracts/session.js";
-import type { Time } from "../contracts/time.js";
+import { apply, type Session, type Update } from "../contracts/session.js";
+import type { Task } from "../contracts/task.js";
+import type { Clock, Time } from "../contracts/time.js";
+import type { Turn } from "../contracts/turn.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { chain } from "../ledger/chain.js";
-import { admit, type Observation } from "../packets/facts.js";
+import type { Models } from "../models/models.js";
+import { admit, currentFacts } from "../packets/facts.js";
 import { factsFromTool } from "../packets/tool-facts.js";
-import type { Parts } from "./parts.js";
 
-/** The parts of a session that only grow. A step writes what it added, and the checkpointer stores only that. */
-const LOGS = ["messages", "facts", "artifacts", "reports", "effects"] as const;
-const VALUES = ["progress", "turn", "open", "pending", "result"] as const;
+/** What the nodes work with, besides the session. */
+export interface Parts {
+  workflow: Workflow;
+  models: Models;
+  claims: Claims;
+  clock: Clock;
+  policy: ContextPolicy;
+  /** Whether every resume value comes from Baton's runtime, which alone can say who decides. */
+  underRuntime: boolean;
+}
 
-type PayloadOf<Type> = Extract<Entry, { type: Type }>["payload"];
-
-/**
- * One run of a node that runs alone. The node changes `session`, which is its own copy, and the changes are
- * checkpointed together with the events that record them, or not at all.
- */
-export class Step {
-  readonly session: Session;
-  readonly workflow: Workflow;
+/** All that one run of a node can read. Nothing changes it: a function of a step returns an `Update`. */
+export interface Step extends Readonly<Parts> {
   readonly sessionId: string;
+  readonly session: Session;
+  readonly now: Time;
+  readonly config: RunnableConfig;
+}
 
-  constructor(
-    private readonly node: string,
-    private readonly before: Session,
-    readonly parts: Parts,
-    readonly config: RunnableConfig,
-  ) {
-    this.workflow = parts.workflow;
-    this.sessionId = String(config.configurable?.thread_id);
-    this.session = {
-      ...before,
-      ...Object.fromEntries(LOGS.map((key) => [key, [...before[key]]])),
-      ...Object.fromEntries(VALUES.map((key) => [key, structuredClone(before[key])])),
-      ledger: { ...before.ledger, tail: [] },
-    };
-  }
+/** What a node returns: its update, and the node or nodes that run next. */
+export interface NodeResult {
+  update: Update;
+  goto: string | string[];
+}
 
-  now(): Time {
-    return this.parts.clock().toISOString();
-  }
+export function stepOf(session: Session, parts: Parts, config: RunnableConfig): Step {
+  const sessionId = String(config.configurable?.thread_id);
+  return { ...parts, sessionId, session, config, now: parts.clock().toISOString() };
+}
 
-  record<Type extends Entry["type"]>(
-    type: Type,
-    payload: PayloadOf<Type>,
-    { handoffId = null, actor = this.node }: { handoffId?: string | null; actor?: string } = {},
-  ): void {
-    const entry = { type, actor, handoffId, payload } as Entry;
-    this.session.ledger = chain(this.session.ledger, entry, this.sessionId, this.now());
-  }
+/** The step as it stands once `update` is applied. */
+export function after(step: Step, update: Update): Step {
+  return stepOf(apply(step.session, update), step, step.config);
+}
 
-  /** An id that no other session has, and no other point of this one: it is drawn from the chain's head. */
-  uniqueId(prefix: string, length: number): string {
-    return `${prefix}-${digest([prefix, this.session.ledger.hash]).slice(0, length)}`;
-  }
+/** Two updates as one. The second must have been made from the session as the first left it. */
+export function merge(first: Update, second: Update): Update {
+  return { ...apply(first, second), events: [...(first.events ?? []), ...(second.events ?? [])] };
+}
 
-  nextHandoffId(): string {
-    this.session.progress.handoffs += 1;
-    return `h${this.session.progress.handoffs}`;
-  }
+/** An update, a function that makes one from the step, or nothing to do. */
+type Change<Result = Update> = Update | ((step: Step) => Result) | false | null | undefined;
 
-  learn(observations: readonly Observation[]): Fact[] {
-    const facts = admit(this.session.facts, observations);
-    for (const fact of facts) this.session.facts.push(fact);
-    return facts;
-  }
+/** Makes changes one after another, as one update. Each sees the session as those before it left it. */
+export function inOrder(step: Step, ...changes: Change[]): Update {
+  return changes.reduce<Update>(
+    (sofar, change) => merge(sofar, typeof change === "function" ? change(after(step, sofar)) : change || {}),
+    {},
+  );
+}
 
-  /** Stores artifacts, and returns the facts that they confirm. */
-  keep(artifacts: readonly Artifact[]): Fact[] {
-    this.session.artifacts.push(...artifacts);
-    return this.learn(artifacts.flatMap((artifact) => factsFromTool(artifact, this.workflow.facts)));
+/** `inOrder`, for changes that wait on a model or on a workflow's code. */
+export async function inOrderAsync(step: Step, ...changes: Change<Update | Promise<Update>>[]) {
+  let sofar: Update = {};
+  for (const change of changes) {
+    sofar = merge(sofar, typeof change === "function" ? await change(after(step, sofar)) : change || {});
   }
+  return sofar;
+}
 
-  /** Records how an effect ended. Words that its role left for the user assumed that it would run. */
-  settle(effect: Effect, status: Effect["status"], outcome: string): void {
-    const { turn } = this.session;
-    const settled = { ...effect, status, outcome, turn: turn.number };
-    this.session.effects.push(settled);
-    this.record("effect.settled", { effect: settled }, { handoffId: effect.handoffId });
-    turn.after = "effect";
-    if (status !== "done") this.dropReply(effect.id);
-  }
+export function record<Type extends Entry["type"]>(
+  type: Type,
+  payload: Extract<Entry, { type: Type }>["payload"],
+  { handoffId = null, actor }: { handoffId?: string | null; actor?: string } = {},
+): Update {
+  return { events: [{ type, payload, handoffId, actor }] };
+}
 
-  /** Drops the words of a handoff, or all that assume an effect. */
-  dropReply(id: string): void {
-    const { turn } = this.session;
-    turn.replies = turn.replies.filter(({ handoffId, assumes }) => handoffId !== id && !assumes.includes(id));
-  }
+/** An id that no other session has, nor any other branch of this one, since it is drawn from the chain's head. */
+export function uniqueId({ session }: Step, prefix: string, length: number, serial: number): string {
+  return `${prefix}-${digest([prefix, session.ledger.hash, serial]).slice(0, length)}`;
+}
 
-  /** What the step changed: the additions to each log, and each other value that differs. */
-  changes(): Partial<Session> {
-    const { before, session } = this;
-    const added = LOGS.map((key) => [key, session[key].slice(before[key].length)] as const);
-    const changed = VALUES.filter((key) => !sameValue(before[key], session[key]));
-    return {
-      ...Object.fromEntries(added.filter(([, items]) => items.length > 0)),
-      ...Object.fromEntries(changed.map((key) => [key, session[key]])),
-      ...(session.ledger.tail.length > 0 && { ledger: session.ledger }),
-      ...(before.deliveries.length > 0 && { deliveries: [] }),
-    };
-  }
+export const addTask =
+  (task: Task) =>
+  ({ session }: Step): Update => ({ tasks: [...session.tasks, task] });
+
+export const changeTasks =
+  (which: (task: Task) => unknown, fields: Partial<Task>) =>
+  ({ session }: Step): Update => ({
+    tasks: session.tasks.map((task) => (which(task) ? { ...task, ...fields } : task)),
+  });
+
+export const dropTasks =
+  (which: (task: Task) => unknown) =>
+  ({ session }: Step): Update => ({ tasks: session.tasks.filter((task) => !which(task)) });
+
+/** Counts something against one of the turn's budgets. */
+export const spend =
+  (budget: keyof Turn["spent"], amount: number) =>
+  ({ session: { turn } }: Step): Update =>
+    amount ? { turn: { spent: { ...turn.spent, [budget]: turn.spent[budget] + amount } } } : {};
+
+/** Stores artifacts, with the facts that they confirm. */
+export function keep({ session, workflow }: Step, artifacts: Artifact[]): Update & { facts: Fact[] } {
+  const observations = artifacts.flatMap((artifact) => factsFromTool(artifact, workflow.facts));
+  return { artifacts, facts: admit(session.facts, observations) };
+}
+
+export function factsNow({ session, now }: Pick<Step, "session" | "now">): Fact[] {
+  return currentFacts(session.facts, now);
+}
+
+/** The caller's context under the workflow's schema, with its defaults. No node writes it, so no model can. */
+export function trustedContext({
+  workflow,
+  session,
+}: {
+  workflow: Workflow;
+  session: Pick<Session, "context">;
+}) {
+  return JsonObject.parse(parseInput(workflow.context, session.context, `The context of ${workflow.name}`));
+}
+
+/** Puts Baton's ids into LangChain's run metadata, so that a trace lines up with the ledger. */
+export function traced(config: RunnableConfig, role: string, handoffId?: string): RunnableConfig {
+  return {
+    ...config,
+    metadata: { ...config.metadata, baton_role: role, ...(handoffId && { baton_handoff_id: handoffId }) },
+  };
 }

@@ -8,9 +8,8 @@ import {
 } from "../contracts/context-policy.js";
 import { sameValue } from "../contracts/digest.js";
 import { coveredBy, type Fact } from "../contracts/fact.js";
-import { lineCounter } from "./count-lines.js";
 import { currentFacts } from "./facts.js";
-import { fill } from "./fill.js";
+import { fill, lineCounter } from "./fill.js";
 import { groupBy } from "./group-by.js";
 import { ancestorsOf, type Item, takeApart } from "./material.js";
 import { rank } from "./rank.js";
@@ -57,15 +56,15 @@ export function compilePacket(request: ContextRequest): Context {
     }
     return carried;
   };
-  const render = packetRenderer(all, sections);
+  const saidByFacts = new Set<Item>(recordsSaidBy(facts, live.results));
+  const ranked = rank({ ...live, facts }, request).filter((item) => !saidByFacts.has(item));
+
+  const render = packetRenderer(all, complete(ranked), sections);
   const count = lineCounter(memory.messages.at(-1) ?? memory);
   const cost = (items: readonly Item[]) => count(render(complete(items)));
-
   const needed = cost([]);
   if (needed > budget) throw new OverBudgetError(needed, budget);
 
-  const saidByFacts = new Set<Item>(recordsSaidBy(facts, live.results));
-  const ranked = rank({ ...live, facts }, request).filter((item) => !saidByFacts.has(item));
   const carried = complete(fill(ranked, (items) => cost(items) <= budget));
   const lines = render(carried);
 

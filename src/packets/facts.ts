@@ -59,7 +59,8 @@ export function admit(known: readonly Fact[], observations: readonly Observation
 
 /** It says what `fact` says, no more firmly and for no longer. What a user says again is news: it is meant now. */
 function repeats(observation: Observation, fact: Fact): boolean {
-  if (!sameTopic(observation, fact) || !sameValue(observation.value, fact.value)) return false;
+  if (observation.outdatedBy || !sameTopic(observation, fact) || !sameValue(observation.value, fact.value))
+    return false;
   const lastsUntil = (time: Time) => fact.expiresAt === null || time <= fact.expiresAt;
   if (observation.standing !== fact.standing) {
     return STRENGTH[observation.standing] < STRENGTH[fact.standing] && lastsUntil(observation.observedAt);
@@ -71,7 +72,10 @@ function repeats(observation: Observation, fact: Fact): boolean {
 /** A weaker standing never replaces a stronger one: the two stay side by side, as a disagreement. */
 function replaces(observation: Observation, fact: Fact): boolean {
   const { key, subject, value, standing, source, corrects } = observation;
-  if (key !== fact.key || STRENGTH[standing] < STRENGTH[fact.standing]) return false;
+  if (key !== fact.key) return false;
+  if (observation.outdatedBy) return sameTopic(observation, fact) && sameValue(source, fact.source);
+  if (fact.outdatedBy) return sameTopic(observation, fact) && standing === "confirmed";
+  if (STRENGTH[standing] < STRENGTH[fact.standing]) return false;
 
   const namesIt =
     corrects != null && (alike(corrects, fact.value) || (value === null && alike(corrects, fact.subject)));
@@ -86,6 +90,6 @@ function replaces(observation: Observation, fact: Fact): boolean {
 }
 
 /** Whether what `fact` said is still held, by it or by a later observation of the same value. */
-export function stillHolds(fact: Fact, current: readonly Fact[]): boolean {
+export function stillHolds(fact: Fact, current: readonly Pick<Fact, "key" | "subject" | "value">[]): boolean {
   return current.some((other) => sameTopic(fact, other) && sameValue(fact.value, other.value));
 }

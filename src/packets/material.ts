@@ -1,7 +1,7 @@
 import type { Memory } from "../contracts/context-policy.js";
 import type { Fact } from "../contracts/fact.js";
 import type { Time } from "../contracts/time.js";
-import { type Excerpt, excerptsIn } from "./excerpts.js";
+import { type Excerpt, type Turn, turnsIn } from "./excerpts.js";
 import { resultsIn, type ToolRecord, type ToolResult } from "./records.js";
 import { findStale, type Staleness } from "./stale.js";
 
@@ -11,8 +11,7 @@ export type Item = Fact | Excerpt | ToolRecord;
 /** Memory taken apart into items, oldest first. */
 export interface Material {
   facts: readonly Fact[];
-  /** The sentences of each message. */
-  turns: readonly Excerpt[][];
+  turns: readonly Turn[];
   results: readonly ToolResult[];
 }
 
@@ -23,14 +22,16 @@ export function takeApart(
 ): { all: Material; live: Material; stale: Map<Item, Staleness> } {
   const all = {
     facts: memory.facts,
-    turns: excerptsIn(memory.messages),
+    turns: turnsIn(memory.messages),
     results: resultsIn(memory.artifacts),
   };
   const stale = findStale(all, now);
   const holds = (item: Item) => !stale.has(item);
   const live = {
     facts: all.facts.filter(holds),
-    turns: all.turns.map((turn) => turn.filter(holds)).filter((turn) => turn.length > 0),
+    turns: all.turns
+      .map((turn) => ({ ...turn, excerpts: turn.excerpts.filter(holds) }))
+      .filter(({ excerpts }) => excerpts.length > 0),
     results: all.results.filter(({ head }) => holds(head)),
   };
   return { all, live, stale };

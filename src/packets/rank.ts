@@ -1,83 +1,103 @@
 import type { ContextRequest } from "../contracts/context-policy.js";
-import { findTopic } from "./find-topic.js";
-import { listener } from "./listen.js";
+import { type Excerpt, isYesOrNo } from "./excerpts.js";
 import type { Item, Material } from "./material.js";
+import type { ToolRecord } from "./records.js";
 import { renderFact } from "./render-facts.js";
-import { relatedExcerpts, scoreExcerpts } from "./score-excerpts.js";
+import { renderRecord } from "./render-records.js";
+import { MIN_SCORE, RULES } from "./rules.js";
+import { scoreExcerpts } from "./score-excerpts.js";
 import { scoreRecords } from "./score-records.js";
-import { closeness, termsOfFact, widen } from "./topic.js";
+import { standingNeeds } from "./standing-needs.js";
+import { countShared } from "./terms.js";
+import { addTerms, closeness, findTopic, type Topic, termsOfFact } from "./topic.js";
 
-/** A result lends its words to the topic if it is at least this likely to matter. */
-const IN_PLAY = 0.3;
-const AMOUNT = /^\d+\.\d+$/;
+/** Shares of the budget go by this estimate. The packet itself is counted exactly. */
+const BYTES_PER_TOKEN = 3.5;
 
 /** The items that bear on the request, the most useful first. What is unrelated is not in the list. */
 export function rank(material: Material, request: ContextRequest): Item[] {
-  const scores = score(material, request);
-  const byScore = <Some extends Item>(items: Iterable<Some>) =>
-    [...items]
-      .map((item) => ({ item, score: scores.get(item) ?? 0 }))
-      .sort((a, b) => b.score - a.score)
-      .map(({ item }) => item);
+  const { turns } = material;
+  const topic = findTopic(material, request);
+  const ofRecords = scoreRecords(material, request, topic);
+  for (const [{ terms }, score] of ofRecords)
+    if (score >= 3 * MIN_SCORE) addTerms(topic, terms, RULES.recordWords);
+  const ofExcerpts = scoreExcerpts(turns, topic);
 
-  // The newest message and the facts lead, but neither may crowd out everything else.
-  const newest = material.turns.findLast(([first]) => first?.role === "user") ?? [];
+  const at = turns.findLastIndex(({ role }) => role === "user");
+  const newest = bestFirst(turns[at]?.excerpts ?? [], (each) => ofExcerpts.get(each) ?? 0);
+  // Greetings and thanks wait for spare room, unless they are all that the message holds.
+  const said = newest.filter((each) => topic.exchange.has(each));
+  const facts = bestFirst(material.facts.toReversed(), (fact) => closeness(termsOfFact(fact), topic));
+  const answered = newest.some(isYesOrNo) ? (turns[at - 1]?.excerpts ?? []) : [];
+  const proposal = answered.filter((each) => topic.exchange.has(each));
+
+  const room = (share: number) => share * request.budget * BYTES_PER_TOKEN;
   const lead = [
-    ...upTo(request.budget / 2, byScore(newest), ({ text }) => text),
-    ...upTo(request.budget / 2, byScore(material.facts.toReversed()), renderFact),
+    ...upTo(room(RULES.newestMessage), said.length > 0 ? said : newest),
+    ...upTo(room(RULES.standingNeeds), standingNeeds(turns, topic)),
+    ...upTo(room(RULES.facts), facts),
+    ...(upTo(room(RULES.wholeProposal), proposal).length === proposal.length ? proposal : []),
   ];
-  const inOrder = () => [...new Set([...lead, ...byScore(scores.keys())])];
-  for (const item of repetitions(inOrder())) scores.set(item, (scores.get(item) ?? 0) / 2);
-  return inOrder();
+  const rest = mostUsefulFirst([...ofExcerpts, ...ofRecords], lead, topic);
+  return [...new Set([...lead, ...rest, ...newest.filter((each) => !said.includes(each)), ...facts])];
 }
 
-/** Scores from 0 to 1, for all that is related. */
-function score(material: Material, request: ContextRequest): Map<Item, number> {
-  const { facts, turns, results } = material;
-  const { topic, focus, exchange } = findTopic(material, request);
-  const excerpts = turns.flat();
-  const talk = relatedExcerpts(excerpts, exchange, topic);
-  const ofFacts = facts
-    .toReversed()
-    .map((fact) => [fact, 0.7 + Math.min(closeness(termsOfFact(fact), focus), 1) / 4] as const);
-  if (results.length === 0) return new Map<Item, number>([...scoreExcerpts(talk, topic), ...ofFacts]);
+function bestFirst<Some>(items: readonly Some[], scoreOf: (item: Some) => number): Some[] {
+  return items
+    .map((item) => ({ item, score: scoreOf(item) }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ item }) => item);
+}
 
-  // The talk points to results, their words reveal more of the talk as related, and that talk picks the rows.
-  const listen = listener(material, request, { topic, focus });
-  const meantBy = (voters: typeof talk) =>
-    [...listen(voters).inPlay].filter(([, chance]) => chance >= IN_PLAY);
-  let meant = meantBy(talk);
-  if (meant.length === 0) meant = meantBy(excerpts.filter(({ terms }) => closeness(terms, focus) > 0));
-  for (const [{ records }, chance] of meant) {
-    for (const { terms } of records) widen(topic, terms, 0.4 + 0.4 * chance);
+/** The first of `items`, as long as some of `bytes` are left. */
+function upTo(bytes: number, items: readonly Item[]): Item[] {
+  let left = bytes;
+  return items.filter((item) => {
+    if (left <= 0) return false;
+    left -= bytesOf(item);
+    return true;
+  });
+}
+
+function bytesOf(item: Item): number {
+  if (!("kind" in item)) return Buffer.byteLength(renderFact(item));
+  return Buffer.byteLength(item.kind === "record" ? renderRecord(item) : item.text);
+}
+
+/** Takes items one by one, each time the one that adds most to `lead` and to those taken before it. */
+function mostUsefulFirst(
+  scored: [Excerpt | ToolRecord, number][],
+  lead: readonly Item[],
+  topic: Topic,
+): Item[] {
+  const carried = new Set(lead.flatMap((item) => [...("kind" in item ? item.terms : termsOfFact(item))]));
+
+  /** It only ever falls as more is carried. */
+  function novelty(item: Excerpt | ToolRecord): number {
+    const { identifiers } = item;
+    const known = identifiers.length > 0 ? countShared(identifiers, carried) / identifiers.length : 0;
+    if (item.kind === "excerpt") return identifiers.length > 0 && known < 1 ? 1 + RULES.newIdentifier : 1;
+    const wanted = topic.argumentsIn(item);
+    return (
+      1 - RULES.nothingNew * (wanted.length > 0 ? Number(wanted.every((term) => carried.has(term))) : known)
+    );
   }
-  const moreTalk = relatedExcerpts(excerpts, talk, topic);
-  const { clues, votes, inPlay } = listen(moreTalk);
-  return new Map<Item, number>([
-    ...scoreExcerpts(moreTalk, topic),
-    ...scoreRecords(inPlay, votes, clues),
-    ...ofFacts,
-  ]);
-}
 
-/** The first of `items`, up to about `tokens`. An estimate will do, since the packet itself is counted exactly. */
-function upTo<Some>(tokens: number, items: readonly Some[], textOf: (item: Some) => string): Some[] {
-  let bytes = tokens * 3.5;
-  return items.filter((item) => {
-    const hasRoom = bytes > 0;
-    bytes -= Buffer.byteLength(textOf(item));
-    return hasRoom;
+  const queue = scored.map(([item, score]) => {
+    const base = score / bytesOf(item) ** RULES.shorterFirst;
+    return { item, base, worth: base * novelty(item) };
   });
-}
+  queue.reverse().sort((a, b) => a.worth - b.worth);
 
-/** The rows and the assistant's sentences that name nothing, amounts aside, that an item before them does not. */
-function repetitions(items: readonly Item[]): Item[] {
-  const named = new Set<string>();
-  return items.filter((item) => {
-    if (!("kind" in item)) return false;
-    const names = item.names.filter((name) => !AMOUNT.test(name));
-    const repeats = names.length > 0 && names.every((name) => named.has(name));
-    for (const name of names) named.add(name);
-    return repeats && (item.kind === "record" ? item.parent !== undefined : item.role === "assistant");
-  });
+  const order: Item[] = [];
+  for (let best = queue.pop(); best; best = queue.pop()) {
+    const worth = best.base * novelty(best.item);
+    if (worth < best.worth) {
+      queue.splice(queue.findLastIndex((other) => other.worth <= worth) + 1, 0, { ...best, worth });
+      continue;
+    }
+    order.push(best.item);
+    for (const term of best.item.terms) carried.add(term);
+  }
+  return order;
 }

@@ -7,10 +7,14 @@ import { remembered } from "./remembered.js";
 /** Words with single spaces between them, and nothing that has a meaning in a fact's line. */
 const SIMPLE = /^[^\s\p{C}"=()[\]{}]+( [^\s\p{C}"=()[\]{}]+)*$/u;
 
-/** `key = value` or `key (subject) = value`, then ` (said: "…")` if the value is a reading of the user's words. */
+/**
+ * `key = value` or `key (subject) = value`. Then comes ` (said: "…")` if the value is a reading of the user's
+ * words, or ` (before refund ran)` if an effect may have changed it since.
+ */
 export const renderFact = remembered((fact: Fact): string => {
   const subject = fact.subject === null ? "" : ` (${bareIfSimple(fact.subject)})`;
-  return `${bareIfSimple(fact.key)}${subject} = ${renderValue(fact.value)}${renderQuote(fact)}`;
+  const outdated = fact.outdatedBy ? ` (before ${bareIfSimple(fact.outdatedBy)} ran)` : "";
+  return `${bareIfSimple(fact.key)}${subject} = ${renderValue(fact.value)}${renderQuote(fact)}${outdated}`;
 });
 
 function bareIfSimple(text: string): string {

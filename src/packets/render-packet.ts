@@ -18,19 +18,29 @@ const FACT_HEADINGS: Record<Standing, string> = {
 const SPEAKERS = { user: "user", assistant: "assistant (unverified)" };
 
 /**
- * Gives the lines of the packet that carries some of `material`. Baton's own characters start each line, so outside
+ * Gives the lines of the packet that carries some of `candidates`. Baton's own characters start each line, so outside
  * text can forge no heading or fact.
  */
-export function packetRenderer({ facts, results, turns }: Material, sections: readonly Section[]) {
-  const calls = results.map((result) => ({
-    head: result.head,
-    render: unlessSame((shown: ToolRecord[]) => renderResult(result, shown)),
-    records: result.records,
-  }));
-  const messages = turns.map((turn) => ({
-    turn,
-    render: unlessSame((shown: Excerpt[]) => `- ${renderExcerpts(shown)}`),
-  }));
+export function packetRenderer(
+  { facts, results, turns }: Material,
+  candidates: ReadonlySet<Item>,
+  sections: readonly Section[],
+) {
+  const isCandidate = (item: Item) => candidates.has(item);
+  const calls = results
+    .filter(({ head }) => isCandidate(head))
+    .map((result) => ({
+      head: result.head,
+      render: unlessSame((shown: ToolRecord[]) => renderResult(result, shown)),
+      records: result.records.filter(isCandidate),
+    }));
+  const messages = turns
+    .map(({ excerpts }) => excerpts.filter(isCandidate))
+    .filter((turn) => turn.length > 0)
+    .map((turn) => ({
+      turn,
+      render: unlessSame((shown: Excerpt[]) => `- ${renderExcerpts(shown)}`),
+    }));
   const closing = sections.flatMap(({ heading, lines }) =>
     under(
       oneLine(heading),
@@ -79,8 +89,8 @@ function unlessSame<Some, Text>(render: (items: Some[]) => Text): (items: Some[]
 /** Sentences of one message after their speaker, with `…` where some between them are left out. */
 export function renderExcerpts(excerpts: readonly Excerpt[]): string {
   const parts = excerpts.map(({ role, place, text }, index) => {
-    if (index === 0) return `${SPEAKERS[role]}: ${text}`;
-    return excerpts[index - 1]?.place === place - 1 ? text : ` … ${text}`;
+    const isBeforeGap = (excerpts[index + 1]?.place ?? 0) > place + 1;
+    return `${index === 0 ? `${SPEAKERS[role]}: ` : ""}${isBeforeGap ? `${text.trimEnd()} … ` : text}`;
   });
   return oneLine(parts.join(""));
 }

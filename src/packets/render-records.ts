@@ -1,20 +1,20 @@
-import { sameValue } from "../contracts/digest.js";
 import { isObject, type Json } from "../contracts/json.js";
 import { jsonLine } from "./one-line.js";
-import type { Field, ToolRecord, ToolResult } from "./records.js";
+import { type Field, isSmall, repeatsArgument, type ToolRecord, type ToolResult } from "./records.js";
+import { remembered } from "./remembered.js";
 
-const MAX_ARGUMENT_LENGTH = 160;
 /** Text that can be mistaken neither for a separator nor for the start of a heading or a fact. */
 const PLAIN = /^(?![-#]+(?: |$))[^\s\p{C}"=|,[\]{}]+(?: [^\s\p{C}"=|,[\]{}]+)*$/u;
 
 /** The call, then those of its records that are `shown`. Like records in a row make a table with one header. */
 export function renderResult(result: ToolResult, shown: readonly ToolRecord[]): string[] {
   const { artifact, args, head, records } = result;
-  const news = head.fields.filter((field) => !args.some((arg) => sameValue(arg, field)));
+  const own = shown.filter((record) => record === head || record.isDetail).flatMap(({ fields }) => fields);
+  const news = own.filter((field) => !repeatsArgument(field, args));
   const part = shown.length < records.length ? ` [part of ${plain(artifact.id)}]` : "";
   const lines = [`- ${renderCall(result)}${part}${news.length > 0 ? `: ${renderFields(news)}` : ""}`];
 
-  const rest = shown.filter((record) => record !== head && record.fields.length > 0);
+  const rest = shown.filter((record) => record !== head && !record.isDetail && record.fields.length > 0);
   for (const [index, record] of rest.entries()) {
     const name = renderName(record.path || "result");
     const label = record.path === rest[index - 1]?.path ? name : name + countOf(record.path, rest, records);
@@ -29,25 +29,20 @@ export function renderResult(result: ToolResult, shown: readonly ToolRecord[]): 
   return lines;
 }
 
-export function renderCall({ artifact, args, records }: ToolResult): string {
-  // A full result shows what became of a nested argument. Beside a bare "ok" or an error, nothing else does.
-  const brief = (value: Json) =>
-    records.length > 1 && Array.isArray(value) && value.some(isObject) ? "…" : value;
-  const shown = args.map(([name, value]) => renderFields([[name, brief(value)]]));
-  const cut = shown.map((arg) =>
-    arg.length > MAX_ARGUMENT_LENGTH ? `${arg.slice(0, MAX_ARGUMENT_LENGTH)}…` : arg,
-  );
-  return `${plain(artifact.name)}(${cut.join(", ").toWellFormed()})`;
-}
+/** A large argument is shown as `…`. Its values are among the result's records. */
+export const renderCall = remembered(({ artifact, args }: ToolResult): string => {
+  const shown = args.map(([name, value]) => renderFields([[name, isSmall(value) ? value : "…"]]));
+  return `${plain(artifact.name)}(${shown.join(", ")})`;
+});
 
-export function renderRecord({ path, fields }: ToolRecord): string {
-  return `${path ? `${renderName(path)}: ` : ""}${renderFields(fields)}`;
-}
+export const renderRecord = remembered(
+  ({ path, fields }: ToolRecord): string => `${path ? `${renderName(path)}: ` : ""}${renderFields(fields)}`,
+);
 
 /** A list that is shown in part says so, or a reader would take the part for the whole. */
 function countOf(path: string, shown: readonly ToolRecord[], all: readonly ToolRecord[]): string {
   const [some, total] = [shown, all].map(
-    (list) => list.filter((each) => each.parent && each.path === path).length,
+    (list) => list.filter((each) => each.parent && !each.isDetail && each.path === path).length,
   );
   return some === total ? "" : ` (${some} of ${total})`;
 }

@@ -1,136 +1,148 @@
-import type { ToolSpec } from "../contracts/message.js";
+import type { ContextRequest } from "../contracts/context-policy.js";
 import { groupBy } from "./group-by.js";
-import { fitsAny, parametersOf } from "./parameters.js";
-import type { ToolRecord, ToolResult } from "./records.js";
-import { remembered } from "./remembered.js";
-import { countShared, isIdentifier, termsOf } from "./terms.js";
-import { type Topic, widen } from "./topic.js";
-import { countVotes, type Mention } from "./votes.js";
+import { matchRecords } from "./match-records.js";
+import type { Material } from "./material.js";
+import { repeatsArgument, type ToolRecord, type ToolResult } from "./records.js";
+import { anyOf, MIN_SCORE, RULES } from "./rules.js";
+import { isId } from "./terms.js";
+import type { Topic } from "./topic.js";
 
-/** A record that scores less than this is unrelated. */
-const FLOOR = 0.15;
-/** A list of up to this many rows is likely to be wanted whole. */
+type Scores = Map<ToolRecord, number>;
+
+/** A list of up to this many rows is a short one. */
 const SHORT_LIST = 4;
+/** However long a turn has gone on, only this many of its results count as just fetched. */
+const LATEST_RESULTS = 8;
+/** Below 1, this leaves a lifted list that nothing points to somewhat behind one that the talk is about. */
+const LIFT = 0.8;
 
-export interface Clues {
-  topic: Topic;
-  /** The part of the topic that the goal and the latest exchange name themselves. */
-  focus: Topic;
-  tools: readonly ToolSpec[];
-  /** The place of the user's newest message: results after it were fetched to answer it. */
-  since: number;
-  /** The place of the message before that: the user was answering what had been fetched since. */
-  sinceBefore: number;
-  /** The newest message says next to nothing of its own, as "open it" does, and so leans on what came before. */
-  isCurt: boolean;
-}
-
-type Votes = Map<ToolRecord, number>;
-
-/** The records that are talked about, each voted on among its like in all results of the same tool. */
-export function votesFor(
-  results: readonly ToolResult[],
-  mentions: readonly Mention[],
-  { topic, focus }: Clues,
-): Votes {
-  const votes: Votes = new Map();
-  for (const [tool, peers] of groupBy(results, ({ artifact }) => artifact.name)) {
-    const onTopic = countShared(termsOf(tool), topic) > 0;
-    const byId = new Map(peers.map((result) => [result.artifact.id, result]));
-    // A newsletter setting is looked up by the same email address as the order is, which does not relate them.
-    const namesOf = ({ source, terms }: ToolRecord) => {
-      const { keys = [], head } = byId.get(source) ?? {};
-      const names = [...terms, ...(head?.terms ?? []), ...keys];
-      return onTopic ? names : names.filter((name) => focus.has(name) || !keys.includes(name));
-    };
-    const records = peers.flatMap((result) => result.records);
-    for (const like of groupBy(records, listOf).values()) {
-      for (const [record, vote] of countVotes(like, namesOf, mentions)) votes.set(record, vote);
-    }
+/** A score for each record that bears on the request. */
+export function scoreRecords(material: Material, request: ContextRequest, topic: Topic): Scores {
+  const { tools } = request;
+  const matches = matchRecords(material, request.goal, topic);
+  const refined = refinedSearches(material.results);
+  for (const { records } of refined) {
+    for (const record of records) matches.set(record, (matches.get(record) ?? 0) * (1 - RULES.refinedSearch));
   }
-  return votes;
-}
+  const fits = (record: ToolRecord) => topic.argumentsIn(record).length > 0;
+  const scores: Scores = new Map();
+  const fitting: ToolRecord[] = [];
 
-/** How likely each result is to matter: it is talked about, just fetched, or looked up by a row that is. */
-export function resultsInPlay(
-  results: readonly ToolResult[],
-  votes: Votes,
-  clues: Clues,
-): Map<ToolResult, number> {
-  const leads: Topic = new Map();
-  for (const [record, vote] of votes) if (record.parent) widen(leads, leadsIn(record), vote);
-  const chanceOf = ({ artifact: { position }, records, keys }: ToolResult) => {
-    const named = highest(records, votes);
-    // One shared word is too little to pick a row by, but enough for a lone record that was just shown.
-    const isMeant = records.length === 1 && (named > 0 || clues.isCurt);
-    const fresh = position > clues.since ? 0.6 : position > clues.sinceBefore && isMeant ? 0.3 : 0;
-    return anyOf(named, fresh, 0.7 * highest(keys, leads));
-  };
+  for (const [result, chance] of chancesOf(material, request.receiver, matches, refined)) {
+    if (chance === 0 && tools.length === 0) continue;
+    const { artifact, head, records } = result;
+    const done = tools.some(({ name }) => name === artifact.name) ? RULES.alreadyDone : 0;
+    const saysMore = head.fields.some((field) => !repeatsArgument(field, result.args));
+    if (done) scores.set(head, done);
+    else if (records.length === 1) scores.set(head, Math.max(chance, fits(head) ? MIN_SCORE : 0));
+    else if (saysMore) scores.set(head, chance * RULES.ownFields);
 
-  // Of many results of one tool, a few whole ones serve better than a little of each.
-  const inPlay = new Map<ToolResult, number>();
-  for (const peers of groupBy(results, ({ artifact }) => artifact.name).values()) {
-    const ranked = peers.map((result) => [result, chanceOf(result)] as const).sort((a, b) => b[1] - a[1]);
-    for (const [place, [result, chance]] of ranked.entries()) inPlay.set(result, chance / (1 + place / 10));
-  }
-  return inPlay;
-}
-
-/** Scores from 0 to 1, for the records that are related at all. */
-export function scoreRecords(inPlay: Map<ToolResult, number>, votes: Votes, clues: Clues): Votes {
-  const { topic, tools } = clues;
-  const fits = fitsAny(parametersOf(tools));
-  const scores: Votes = new Map();
-  const sources: [kind: string, row: ToolRecord][] = [];
-
-  for (const [{ artifact, head, records }, chance] of inPlay) {
-    // What the receiver's own tool has done must be known, so that it is not done twice. Its details need not be.
-    const done = tools.some(({ name }) => name === artifact.name);
-    if (done) scores.set(head, 0.7);
-    else if (records.length === 1) scores.set(head, Math.max(chance, fits(head) ? FLOOR : 0));
-    else scores.set(head, (votes.get(head) ?? 0) / 2 + (fits(head) ? chance / 4 : 0));
-
-    for (const [list, rows] of groupBy(records.slice(1), listOf)) {
-      const asked = countShared(termsOf(list || artifact.name), topic) > 0;
-      const undecided = 1 - 0.8 * highest(rows, votes);
-      const share = Math.min(1, SHORT_LIST / rows.length) * undecided;
-      // While a choice from a list is open, any row may be the one, however long the list.
-      const least = rows.length > SHORT_LIST && chance * undecided > 0.25 ? FLOOR : 0;
+    for (const rows of groupBy(records.slice(1), ({ list }) => list).values()) {
+      const whole = Math.max(RULES.shortList * Math.min(1, SHORT_LIST / rows.length), RULES.openChoice);
+      const listed = whole * (1 - RULES.choiceMade * highest(rows, matches));
       for (const row of rows) {
-        const named =
-          (votes.get(row) ?? 0) * (fits(row) || tools.length === 0 ? 1 : 0.4) * (0.5 + chance / 2);
-        const unnamed = share * (fits(row) ? anyOf(chance, 0.05) * 0.8 : chance * (asked ? 0.5 : 0.2));
-        scores.set(row, anyOf(named, Math.max(unnamed, least)) * (done ? 0.3 : 1));
-        if (fits(row) && !done) sources.push([`${artifact.name} ${list}`, row]);
+        const described = ((matches.get(row) ?? 0) * (1 + chance)) / 2;
+        let score = anyOf(described, listed * chance) * (1 - unusable(row, tools.length > 0));
+        // A row that could fill a parameter keeps a small chance in any result, so that it can be lifted below.
+        if (fits(row)) score = anyOf(described, listed * anyOf(chance, MIN_SCORE / 2));
+        else if (row.isDetail) score = Math.max(chance * RULES.ownFields, described / 2);
+        scores.set(row, score * (1 - done));
+        if (fits(row) && !done) fitting.push(row);
       }
     }
   }
 
-  // Each argument has to come from somewhere, so the best of each kind of row that fits one is lifted.
-  for (const kind of groupBy(sources, ([name]) => name).values()) {
-    const rows = kind.map(([, row]) => row);
-    const lift = highest(rows, scores) ** -0.8;
-    for (const row of rows) scores.set(row, (scores.get(row) ?? 0) * lift);
+  for (const rows of RULES.bestForParameter ? groupBy(fitting, ({ list }) => list).values() : []) {
+    const best = highest(rows, scores);
+    for (const row of rows) {
+      const score = scores.get(row) ?? 0;
+      const lead = score === best && best >= MIN_SCORE ? RULES.bestForParameter : 1;
+      scores.set(row, (score / best ** LIFT) * lead);
+    }
   }
-  return new Map([...scores].filter(([, score]) => score >= FLOOR - Number.EPSILON));
+  return new Map([...scores].filter(([, score]) => score >= MIN_SCORE));
 }
 
-/** What a row could be looked up by, which is only ever an identifier. */
-const leadsIn = remembered(({ fields }: ToolRecord) =>
-  fields
-    .flatMap(([, value]) => (typeof value === "object" ? [] : [...termsOf(String(value))]))
-    .filter(isIdentifier),
-);
+/** What a row that fits no parameter loses. */
+function unusable(row: ToolRecord, areToolsKnown: boolean): number {
+  if (areToolsKnown) return RULES.fitsNoParameter;
+  return row.identifiers.some(isId) ? 0 : RULES.noIdentifier;
+}
 
-function listOf({ path, parent }: ToolRecord): string {
-  return parent ? path.replace(/\[\d+]/g, "") : "(head)";
+/** How likely each result is to matter, from 0 to 1. */
+function chancesOf(
+  { results, turns }: Material,
+  receiver: string | undefined,
+  matches: Scores,
+  refined: Set<ToolResult>,
+) {
+  const asked = turns.filter(({ role }) => role === "user");
+  const lastOfOthers = results.findLastIndex(({ artifact: { author } }) => author && author !== receiver);
+  const isCurt = (asked.at(-1)?.terms.size ?? 0) <= 2;
+
+  const scored = results.map((result, at) => {
+    const age = asked.length - 1 - asked.findLastIndex(({ position }) => position < result.artifact.position);
+    const described = highest(result.records, matches);
+    const fetched = age === 0 && at >= results.length - LATEST_RESULTS ? RULES.justFetched : 0;
+    const isShown = age === 1 && result.records.length === 1 && (described > 0 || isCurt);
+    const kept =
+      (at > lastOfOthers ? 1 : 1 - RULES.otherRolesWork) *
+      (refined.has(result) ? 1 - RULES.refinedSearch : 1);
+    const isAnId =
+      result.records.length === 1 && result.head.fields.length === 1 && result.head.identifiers.some(isId);
+    const chance = anyOf(
+      described,
+      fetched * kept,
+      isShown ? RULES.justShown : 0,
+      isAnId ? RULES.foundId : 0,
+    );
+    return { result, age, chance };
+  });
+
+  // How much each identifier matters, by the records that hold it and were not themselves looked up by it.
+  const leads = new Map<string, number>();
+  for (const { result, chance } of scored.filter((each) => each.chance > 0)) {
+    for (const record of result.records) {
+      const weight = record.parent && !record.isDetail ? (matches.get(record) ?? 0) : chance;
+      for (const id of weight > 0 ? record.identifiers : []) {
+        if (weight > (leads.get(id) ?? 0) && !result.keys.includes(id)) leads.set(id, weight);
+      }
+    }
+  }
+
+  const chances = new Map<ToolResult, number>();
+  for (const peers of groupBy(scored, ({ result }) => result.artifact.name).values()) {
+    for (const each of peers) {
+      const lead = highest(each.result.keys, leads);
+      // Much is looked up by a customer's id. Only a result that offers further ids is worth following it to.
+      if (lead > 0 && each.result.records.some((record) => record.parent && record.identifiers.some(isId))) {
+        each.chance = anyOf(each.chance, RULES.lookedUpByRecord * lead);
+      }
+    }
+    // Among equals the newer turn leads. Results of one turn keep their order, in which they will be worked through.
+    peers.sort((a, b) => b.chance - a.chance || a.age - b.age);
+    for (const [place, { result, chance }] of peers.entries()) {
+      chances.set(result, chance / (1 + place * RULES.manyResults));
+    }
+  }
+  return chances;
+}
+
+/** The results whose tool was called again among the latest calls, with at least half of the arguments kept. */
+function refinedSearches(results: readonly ToolResult[]): Set<ToolResult> {
+  const refines = (later: ToolResult, { artifact, args }: ToolResult) =>
+    later.artifact.name === artifact.name &&
+    args.filter((arg) => repeatsArgument(arg, later.args)).length * 2 >= args.length;
+  const recent = results.length - LATEST_RESULTS;
+  return new Set(
+    results.filter(
+      (result, at) =>
+        result.args.length > 1 &&
+        results.slice(Math.max(at + 1, recent)).some((later) => refines(later, result)),
+    ),
+  );
 }
 
 function highest<Key>(keys: readonly Key[], values: ReadonlyMap<Key, number>): number {
   return keys.reduce((most, key) => Math.max(most, values.get(key) ?? 0), 0);
-}
-
-/** The chance that at least one of several things holds. */
-function anyOf(...chances: number[]): number {
-  return 1 - chances.reduce((none, chance) => none * (1 - chance), 1);
 }

@@ -38,11 +38,13 @@ export function findStale({ facts, turns, results }: Material, now: Time): Map<I
     if (why) for (const record of result.records) stale.set(record, why);
   }
 
+  if (lapsed.length === 0) return stale;
   // What the assistant went on to say about the wrong order was said about the wrong order too.
-  for (const turn of turns.filter(([first]) => first?.role === "assistant" && first.age > 1)) {
-    if (turn.some(({ text }) => isCorrected(text))) for (const each of turn) stale.set(each, "superseded");
+  for (const { excerpts } of turns.filter(({ role, age }) => role === "assistant" && age > 1)) {
+    if (excerpts.some(({ text }) => isCorrected(text)))
+      for (const each of excerpts) stale.set(each, "superseded");
   }
-  for (const excerpt of turns.flat()) {
+  for (const excerpt of turns.flatMap(({ excerpts }) => excerpts)) {
     // The user's newest words are carried even if they name the value that they correct.
     if (excerpt.role === "user" && excerpt.age === 0) continue;
     const inherited = excerpt.parent && excerpt.terms.size <= 2 ? stale.get(excerpt.parent) : undefined;

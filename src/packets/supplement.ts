@@ -7,7 +7,7 @@ import { fill } from "./fill.js";
 import { interleave } from "./interleave.js";
 import { takeApart } from "./material.js";
 import { oneLine } from "./one-line.js";
-import type { ToolRecord, ToolResult } from "./records.js";
+import { repeatsArgument, type ToolRecord, type ToolResult } from "./records.js";
 import { renderFact } from "./render-facts.js";
 import { renderExcerpts } from "./render-packet.js";
 import { renderCall, renderRecord, renderValue } from "./render-records.js";
@@ -32,16 +32,28 @@ interface Find {
   sent: boolean;
   /** Only the most trusted kind of match is sent: facts, then records and the user's words, then the assistant's. */
   trust: number;
+  /** Whether these are the user's own words, which alone can tell what the user wants. */
+  isFromUser: boolean;
+  /** Whether it gives a value, and does not merely speak of one. */
+  givesValue: boolean;
   key?: string;
   artifact?: Artifact;
 }
 
 const MAX_LINES_EACH = 4;
 /** The share of a request's terms that a line must hold. A false hit wastes a round before the user is asked. */
-const GOOD_MATCH = 0.66;
+const GOOD_MATCH = 0.75;
 const FACT_KEY = /^\w+(\.\w+)*\.(\w+|\*)$/;
 /** Words by which a role asks, which the answer need not repeat. */
 const ASKING = termsOf("user customer request missing exact specific value id number 用户 客户");
+/** An agreement is never found in what was said before it was asked for. */
+const ASKS_CONSENT =
+  /\b(?:confirmation|consent|approval|permission|go-ahead)\b(?! (?:number|code|id|email))|确认|同意/i;
+const ASKS_CHOICE =
+  /\b(?:which|whether|new|wants?|wish(?:es)?|prefer\w*|choice|chosen?|desired|reason|why)\b|哪|新|原因/i;
+const STATES_VALUE = /\d|\b(?:is|are|was|were|because)\b|['’]s\b|[:：是]/i;
+const HAS_NONE =
+  /\b(?:(?:don['’]t|do not|can['’]t|cannot) (?:have|know|remember|recall|find)|forgot\w*|lost|not sure|no idea)\b|不知道|不记得|忘/i;
 const STANDINGS = { confirmed: "confirmed", stated: "stated by the user", hypothesis: "guess (unverified)" };
 
 /** Lines that answer what a role lacks and has not been sent. They cost at most `budget`, with their bullets. */
@@ -51,7 +63,7 @@ export function findSupplement(request: SupplementRequest): { lines: string[]; a
   // Reversed, so that among equal matches records come before talk, and the newest first.
   const finds = [
     ...live.turns
-      .flat()
+      .flatMap(({ excerpts }) => excerpts)
       .map((each) => fromExcerpt(each, each.parent && !stale.has(each.parent), alreadySent)),
     ...live.results.flatMap((result) =>
       result.records.map((record) => fromRecord(record, result, alreadySent)),
@@ -73,6 +85,8 @@ function bestFor(wanted: string, finds: readonly Find[]): Find[] {
   const keyed = finds.filter(({ key }) => key !== undefined && covers(wanted, key));
   if (keyed.length > 0) return keyed.filter(({ sent }) => !sent);
 
+  if (ASKS_CONSENT.test(wanted)) return [];
+
   const all = [...termsOf(FACT_KEY.test(wanted) ? wanted.replaceAll(".", " ") : wanted)];
   const telling = all.filter((term) => !ASKING.has(term));
   const terms = telling.length > 0 ? telling : all;
@@ -81,6 +95,9 @@ function bestFor(wanted: string, finds: readonly Find[]): Find[] {
   const needsValue = /\b(id|number)s?\b|[a-z]Ids?\b|_ids?\b|号/.test(wanted.replace(/\bID/g, "id"));
   const matches = finds
     .filter((find) => identifiers.every((term) => find.terms.has(term)))
+    .filter((find) => find.isFromUser || !ASKS_CHOICE.test(wanted))
+    // A choice between named things, as in "card or voucher", is answered by naming them.
+    .filter((find) => find.givesValue || /\bor\b|还是/.test(wanted))
     .filter((find) => !needsValue || [...find.terms].some(isIdentifier))
     .map((find) => ({ find, share: countShared(terms, find.terms) / terms.length }));
   const best = matches.reduce((most, { share }) => Math.max(most, share), GOOD_MATCH);
@@ -96,6 +113,8 @@ function fromFact(fact: Fact, { artifacts }: Memory, alreadySent: string): Find 
     terms: termsOfFact(fact),
     sent: `${alreadySent}\n`.includes(` ${line}\n`),
     trust: fact.standing === "hypothesis" ? 0 : 2,
+    isFromUser: fact.standing === "stated",
+    givesValue: true,
     key: fact.key,
     artifact: artifacts.findLast(({ id }) => fact.source.kind === "artifact" && id === fact.source.id),
   };
@@ -109,6 +128,8 @@ function fromRecord(record: ToolRecord, result: ToolResult, alreadySent: string)
     terms: new Set([...record.terms, ...keys, ...termsOf([record.path, ...names].join(" "))]),
     sent: record.fields.every(([, value]) => alreadySent.includes(renderValue(value))),
     trust: 1,
+    isFromUser: false,
+    givesValue: record.fields.some((field) => field[1] !== null && !repeatsArgument(field, result.args)),
     artifact,
   };
 }
@@ -116,11 +137,13 @@ function fromRecord(record: ToolRecord, result: ToolResult, alreadySent: string)
 function fromExcerpt(excerpt: Excerpt, withParent: boolean | undefined, alreadySent: string): Find {
   const said = withParent && excerpt.parent ? [excerpt.parent, excerpt] : [excerpt];
   // A question, or the assistant's request for a value, holds all the right words and no answer.
-  const asks = isQuestion(excerpt) || (excerpt.role === "assistant" && excerpt.names.length === 0);
+  const asks = isQuestion(excerpt) || (excerpt.role === "assistant" && excerpt.identifiers.length === 0);
   return {
     line: said.map((each) => renderExcerpts([each])).join(" / "),
-    terms: new Set(asks ? [] : said.flatMap(({ terms }) => [...terms])),
+    terms: new Set(asks || HAS_NONE.test(excerpt.text) ? [] : said.flatMap(({ terms }) => [...terms])),
     sent: alreadySent.includes(oneLine(excerpt.text)),
     trust: excerpt.role === "user" ? 1 : 0,
+    isFromUser: excerpt.role === "user",
+    givesValue: said.length > 1 || STATES_VALUE.test(excerpt.text),
   };
 }

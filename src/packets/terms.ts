@@ -21,18 +21,48 @@ const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+)/u;
 /** A word, or words joined as in `A-1047`, `19.90` and `ann@example.com`. */
 const COMPOUND = /[\p{L}\p{M}\p{N}]+(?:[-_.:@][\p{L}\p{M}\p{N}]+){0,12}/gu;
 
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const MONTH = `(${MONTHS.join("|")})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?`;
+const ORDINAL = String.raw`(\d\d?)(?:st|nd|rd|th)?`;
+const DAY = new RegExp(
+  String.raw`\b(?:\d{4}-(\d\d)-(\d\d)|${MONTH}\.? ${ORDINAL}\b|${ORDINAL} (?:of )?${MONTH}\b)`,
+  "gi",
+);
+
 /** What a text is about: its identifiers whole, its words as stems, and Chinese as pairs of characters. */
 export function termsOf(text: string): Set<string> {
   const runs = text.replace(/(?<=\d),(?=\d{3}\b)/g, "").split(UNSPACED);
   // Splitting on a capturing pattern leaves what it matched at the odd places.
-  return new Set(
-    runs.flatMap((run, place) => (place % 2 ? pairsIn(run) : (run.match(COMPOUND) ?? []).flatMap(wordsIn))),
-  );
+  const terms = new Set(daysIn(text));
+  for (const [place, run] of runs.entries()) {
+    if (place % 2) for (const pair of pairsIn(run)) terms.add(pair);
+    else
+      for (const compound of run.match(COMPOUND) ?? []) for (const word of wordsIn(compound)) terms.add(word);
+  }
+  return terms;
+}
+
+/** People write "May 19th" where a record has 2031-05-19. Both give the term `5/19`. */
+function daysIn(text: string): string[] {
+  return [...text.matchAll(DAY)].map(([, month, day, nameFirst, dayAfter, dayFirst, nameAfter]) => {
+    const name = (nameFirst ?? nameAfter ?? "").toLowerCase();
+    return `${Number(month ?? MONTHS.indexOf(name) + 1)}/${Number(day ?? dayAfter ?? dayFirst)}`;
+  });
 }
 
 /** Whether a term names one particular thing, as a code, an amount, a date or an email address does. */
 export function isIdentifier(term: string): boolean {
   return term.length >= 6 ? /[\d@]/.test(term) : /\d\D*\d\D*\d/.test(term);
+}
+
+/** The identifiers among `terms` that a later call may have to repeat. Amounts, days and times of day are not. */
+export function identifiersIn(terms: Iterable<string>): string[] {
+  return [...terms].filter((term) => isIdentifier(term) && !/^\d+[./:]\d/.test(term) && !/t\d\d:/.test(term));
+}
+
+/** Whether an identifier could be a record's id. A short number or a date could not. */
+export function isId(identifier: string): boolean {
+  return !/^[\d-]{0,5}$|^\d{4}-\d\d-/.test(identifier);
 }
 
 export function countShared(terms: Iterable<string>, others: { has(term: string): boolean }): number {

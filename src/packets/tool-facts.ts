@@ -1,6 +1,8 @@
-import type { Artifact } from "../contracts/artifact.js";
+import { type Artifact, latestVersion } from "../contracts/artifact.js";
+import type { Effect } from "../contracts/effect.js";
 import { describeIssues } from "../contracts/errors.js";
-import { isObject, Json, parseJson, textOf } from "../contracts/json.js";
+import type { Fact } from "../contracts/fact.js";
+import { isObject, Json, leavesOf, parseJson, textOf } from "../contracts/json.js";
 import { later } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import type { Observation } from "./facts.js";
@@ -26,6 +28,28 @@ export function factsFromTool(artifact: Artifact, vocabulary: Workflow["facts"])
       expiresAt: ttl ? later(artifact.observedAt, ttl) : null,
     };
   });
+}
+
+/**
+ * The facts that a tool confirmed of whatever an effect has just acted on, as guesses. Nothing says which of them it
+ * has changed, so none stays confirmed until it is looked up again.
+ */
+export function factsOutdatedBy(effect: Effect, current: readonly Fact[], artifacts: readonly Artifact[]) {
+  const actedOn = new Set(leavesOf(effect.args).map(String));
+  const isActedOn = ({ id, subject, source }: Fact) => {
+    if (subject !== null) return actedOn.has(subject);
+    const lookedUpBy = leavesOf(parseJson(latestVersion(artifacts, source.id)?.args ?? ""));
+    return effect.restsOn.facts.includes(id) || lookedUpBy.some((leaf) => actedOn.has(String(leaf)));
+  };
+  return current
+    .filter((fact) => fact.standing === "confirmed" && fact.source.kind === "artifact" && isActedOn(fact))
+    .map(
+      ({ id: _, supersedes: __, ...fact }): Observation => ({
+        ...fact,
+        standing: "hypothesis",
+        outdatedBy: effect.name,
+      }),
+    );
 }
 
 /** Why the latest result of a fact's tool did not confirm it, which is most often a slip in its definition. */

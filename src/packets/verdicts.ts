@@ -16,18 +16,20 @@ export function explain(
 ): Verdict[] {
   const drafts = memory.artifacts.filter(({ kind }) => kind === "draft");
   return [
-    ...mustCarry.map(({ heading, lines }) => verdict("section", heading, lines.join("; "), "must-carry")),
+    ...mustCarry.map(({ heading, lines }) =>
+      verdict("section", heading, oneLine(lines.join("; ")), "must-carry"),
+    ),
     ...drafts.map((draft) => {
       const reason = latestDrafts.includes(draft) ? "must-carry" : "superseded";
-      return verdict("draft", draft.id, `${draft.name}, version ${draft.version}`, reason);
+      return verdict("draft", draft.id, oneLine(`${draft.name}, version ${draft.version}`), reason);
     }),
     ...facts.map((fact) => verdict("fact", fact.id, renderFact(fact), reasonFor(fact))),
     ...results
       .flatMap(recordsInWords)
       .map(({ record, text }) => verdict("record", record.source, text, reasonFor(record))),
     ...turns
-      .flat()
-      .map((each) => verdict("excerpt", each.source, `${each.role}: ${each.text}`, reasonFor(each))),
+      .flatMap(({ excerpts }) => excerpts)
+      .map((each) => verdict("excerpt", each.source, oneLine(`${each.role}: ${each.text}`), reasonFor(each))),
   ];
 }
 
@@ -42,7 +44,7 @@ function verdict(kind: Verdict["kind"], source: string, text: string, reason: Ve
   return {
     kind,
     source,
-    text: oneLine(text),
+    text,
     included: reason === "must-carry" || reason === "relevant",
     reason,
   };

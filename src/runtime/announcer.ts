@@ -1,8 +1,8 @@
 import { messageOf } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
-import type { Rest, StoredSession } from "./storage/session-table.js";
+import type { RestingState, StoredSession } from "./storage/session-table.js";
 
-/** A session's `wakeAt` until its questions have been announced. It is due by any clock, so a crash skips none. */
+/** A session has this `wakeAt` until its questions are announced, so that it is still due after a crash. */
 export const UNANNOUNCED = "1970-01-01T00:00:00.000Z";
 
 /** Whether its last runner may have stopped between raising a question and announcing it. */
@@ -10,38 +10,38 @@ export function mayBeUnannounced({ status, wakeAt }: StoredSession): boolean {
   return status === "running" || wakeAt === UNANNOUNCED;
 }
 
-/** What the runners of one session share while they announce at the same time, as when the helpdesk starts one. */
-interface Round {
+/** The runners of one session share this while they announce at the same time, as when the helpdesk starts a run. */
+interface Batch {
   runners: number;
   told: Set<string>;
-  rest?: Rest;
+  restingState?: RestingState;
 }
 
 /** Tells a helpdesk of questions. If that fails, the inbox still has them. */
 export class Announcer {
-  private readonly rounds = new Map<string, Round>();
+  private readonly batches = new Map<string, Batch>();
 
   constructor(private readonly helpdesk: (item: Escalation & { sessionId: string }) => unknown) {}
 
-  /** Tells of no question twice in a round. Only its last runner is given the latest `rest`, to store. */
+  /** Announces each question once in a batch. Only the batch's last runner gets the resting state back, to store it. */
   async announce(
     sessionId: string,
     questions: readonly Escalation[],
-    rest?: Rest,
-  ): Promise<Rest | undefined> {
-    const round = this.rounds.get(sessionId) ?? { runners: 0, told: new Set() };
-    this.rounds.set(sessionId, round);
-    round.runners += 1;
-    round.rest = rest ?? round.rest;
+    restingState?: RestingState,
+  ): Promise<RestingState | undefined> {
+    const batch = this.batches.get(sessionId) ?? { runners: 0, told: new Set() };
+    this.batches.set(sessionId, batch);
+    batch.runners += 1;
+    batch.restingState = restingState ?? batch.restingState;
     for (const question of questions) {
-      if (round.told.has(question.id)) continue;
-      round.told.add(question.id);
+      if (batch.told.has(question.id)) continue;
+      batch.told.add(question.id);
       await this.tell(sessionId, question);
     }
-    round.runners -= 1;
-    if (round.runners > 0) return undefined;
-    this.rounds.delete(sessionId);
-    return round.rest;
+    batch.runners -= 1;
+    if (batch.runners > 0) return undefined;
+    this.batches.delete(sessionId);
+    return batch.restingState;
   }
 
   private async tell(sessionId: string, question: Escalation): Promise<void> {

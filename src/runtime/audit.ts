@@ -1,7 +1,6 @@
-import type { LedgerEvent } from "../contracts/ledger-event.js";
-import type { LedgerHead } from "../contracts/session.js";
+import type { CheckpointTuple } from "@langchain/langgraph";
+import { emptyLedger, type LedgerEvent, type LedgerHead } from "../contracts/ledger-event.js";
 import { findBreak } from "../ledger/chain.js";
-import { headOf } from "./head-of.js";
 import { FINISHED } from "./queries.js";
 import type { Storage } from "./storage/storage.js";
 
@@ -32,4 +31,19 @@ export async function audit(storage: Storage, sessionId: string): Promise<Audit>
   const advice = uncopied ? ". If its run crashed, resume the session to copy the last ones" : "";
   const head = { length: before.length, hash: before.hash };
   return { events, valid: !problem, problem: problem ? problem + advice : null, head };
+}
+
+/** The head in the session's latest checkpoint, or the one that was kept when its checkpoints were dropped. */
+export async function headOf({ checkpointer, sessions }: Storage, sessionId: string): Promise<LedgerHead> {
+  const saved = await checkpointer.getTuple({ configurable: { thread_id: sessionId } });
+  if (saved) return headIn(saved);
+  const stored = await sessions.find(sessionId);
+  if (!stored?.dropped) return emptyLedger();
+  return { length: stored.events, hash: stored.head, phase: stored.status as LedgerHead["phase"], tail: [] };
+}
+
+export function headIn(saved: CheckpointTuple | undefined): LedgerHead {
+  // A step's writes are stored before its checkpoint, and stand from then on.
+  const written = saved?.pendingWrites?.find(([, channel]) => channel === "ledger")?.[2];
+  return ((written ?? saved?.checkpoint.channel_values.ledger) as LedgerHead | undefined) ?? emptyLedger();
 }

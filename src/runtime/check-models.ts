@@ -1,5 +1,5 @@
 import { InputError } from "../contracts/errors.js";
-import type { Parts } from "../nodes/parts.js";
+import type { Parts } from "../nodes/step.js";
 
 /** Refuses to start a workflow that is sure to need a model that it does not have. */
 export function checkModels({ workflow, models }: Parts): void {

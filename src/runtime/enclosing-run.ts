@@ -11,7 +11,7 @@ interface Run {
   ended: AbortSignal;
 }
 
-/** Kept in LangChain's context, since each further `AsyncLocalStorage` slows every promise of the process. */
+/** The current run is kept in LangChain's context, since each further `AsyncLocalStorage` slows every promise of the process. */
 const RUN = Symbol("run");
 
 /** A timer that is set for longer fires at once. */
@@ -33,10 +33,10 @@ export function enclosingRun(): Run | undefined {
 }
 
 /**
- * Holds a call from inside a session's run until that run has ended. If the run awaits the call, it never will, and
- * nothing shows whether it does. So the wait has a limit.
+ * Delays a call from inside a session's run until that run has ended. The wait has a limit, since a run that
+ * awaits the call would never end.
  */
-export async function outwaitOwnRun(
+export async function waitForOwnRun(
   storage: Storage,
   sessionId: string,
   signal?: AbortSignal,

@@ -6,8 +6,8 @@ import { Cause } from "../ledger/attribution/causes.js";
 import { type FactUse, factUseIn, type RoleFact } from "../ledger/attribution/fact-use.js";
 import { runsIn } from "../ledger/replay/runs.js";
 import { groupBy } from "../packets/group-by.js";
-import { type Reader, workflowsInView } from "./metrics.js";
-import { type Counted, refreshStaleTallies } from "./tally.js";
+import { type VisibleWorkflows, workflowsInView } from "./metrics.js";
+import { refreshStaleTallies, type TallyStorage } from "./tally.js";
 
 export const FailuresQuery = z.object({
   workflow: z.string().optional(),
@@ -18,19 +18,22 @@ export type FailuresQuery = z.input<typeof FailuresQuery>;
 export type Failure = Attribution & FactUse & { sessionId: string; workflow: string };
 
 /** A fact of one role, and in how many of the runs it came up. */
-export type Recurring = RoleFact & { workflow: string; runs: number };
+export type RecurringFact = RoleFact & { workflow: string; runs: number };
 
 export interface Failures {
   /** Failed or reworked runs, the latest first. */
   failures: Failure[];
   causes: Record<Cause, number>;
   /** Over all of those runs, the commonest first: what was lacking, and what was carried and never cited. */
-  lacking: Recurring[];
-  neverCited: Recurring[];
+  lacking: RecurringFact[];
+  neverCited: RecurringFact[];
 }
 
 /** Reviews the latest runs that went wrong, but for those of forgotten sessions. */
-export async function readFailures(storage: Counted, given: FailuresQuery & Reader = {}): Promise<Failures> {
+export async function readFailures(
+  storage: TallyStorage,
+  given: FailuresQuery & VisibleWorkflows = {},
+): Promise<Failures> {
   const { limit } = parseInput(FailuresQuery, given, "The query");
   await refreshStaleTallies(storage);
 
@@ -65,9 +68,10 @@ function failuresIn(sessionId: string, workflow: string, events: readonly Ledger
   }
 }
 
-const keyOf = ({ workflow, role, fact }: Omit<Recurring, "runs">) => JSON.stringify([workflow, role, fact]);
+const keyOf = ({ workflow, role, fact }: Omit<RecurringFact, "runs">) =>
+  JSON.stringify([workflow, role, fact]);
 
-function recurring(failures: readonly Failure[], use: keyof FactUse): Recurring[] {
+function recurring(failures: readonly Failure[], use: keyof FactUse): RecurringFact[] {
   const facts = failures.flatMap((each) => each[use].map((fact) => ({ workflow: each.workflow, ...fact })));
   return [...groupBy(facts, keyOf).values()]
     .flatMap(([first, ...rest]) => (first ? { ...first, runs: rest.length + 1 } : []))

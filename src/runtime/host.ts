@@ -1,13 +1,13 @@
+import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
-import type { LedgerEvent } from "../contracts/ledger-event.js";
+import type { LedgerEvent, LedgerHead } from "../contracts/ledger-event.js";
 import type { Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { createGraph, type Graph } from "../graph/graph.js";
 import { type GraphOptions, partsOf, UNDER_RUNTIME } from "../graph/options.js";
-import type { Parts } from "../nodes/parts.js";
+import type { Parts } from "../nodes/step.js";
 import { Announcer } from "./announcer.js";
-import { copyingEvents } from "./copying-events.js";
 import type { StoredSession } from "./storage/session-table.js";
 import type { Storage } from "./storage/storage.js";
 import { Thread } from "./thread.js";
@@ -28,7 +28,7 @@ export interface HostOptions extends Pick<GraphOptions, "models" | "policy" | "c
 export class Host {
   readonly storage: Storage;
   readonly announcer: Announcer | undefined;
-  /** Who listens to each session that is running. Its lock lets only one call run at a time. */
+  /** Each running session has one listener, since its lock lets only one call run at a time. */
   readonly listeners = new Map<string, (event: LedgerEvent) => void>();
   private readonly graphOptions: GraphOptions & { [UNDER_RUNTIME]: true };
   private readonly graphs = new Map<Workflow, Graph>();
@@ -96,4 +96,22 @@ export class GoneError extends RefusedError {
   constructor({ id, dropped }: StoredSession) {
     super(`Session ${id} was ${dropped}, and only its ledger is left. Start a new session.`);
   }
+}
+
+/**
+ * Wraps the checkpointer so that it passes on each step's events once its checkpoint is stored. The next step waits for
+ * both, so a crash can leave only the last checkpoint's events uncopied, and those are in that checkpoint.
+ */
+export function copyingEvents(
+  checkpointer: BaseCheckpointSaver,
+  copy: (events: readonly LedgerEvent[]) => Promise<unknown>,
+): BaseCheckpointSaver {
+  const put: BaseCheckpointSaver["put"] = async (config, checkpoint, metadata, newVersions) => {
+    const stored = await checkpointer.put(config, checkpoint, metadata, newVersions);
+    // A role may be a graph of its own, whose checkpoints have a namespace and hold no ledger.
+    const isOurs = !config.configurable?.checkpoint_ns && "ledger" in newVersions;
+    if (isOurs) await copy((checkpoint.channel_values.ledger as LedgerHead).tail);
+    return stored;
+  };
+  return Object.assign(Object.create(checkpointer), { put });
 }

@@ -7,12 +7,11 @@ import { Claiming, Decision, UserText } from "../contracts/decision.js";
 import { parseInput, RefusedError } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
 import { Time } from "../contracts/time.js";
-import { overstep } from "../nodes/human/overstep.js";
-import { checkAnswer, OutrunError } from "./check-answer.js";
+import { exceedsAuthority } from "../nodes/human/decide.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
 import { decisionSlot, whoWasFirst, whySettled } from "./question.js";
-import { notDecided, wasCancelled } from "./refusals.js";
+import { checkAnswer, notDecided, QuestionClosedError, wasCancelled } from "./refusals.js";
 import { BusyError } from "./storage/locks.js";
 import type { RequestBody, StoredResume } from "./storage/request-table.js";
 import type { StoredSession } from "./storage/session-table.js";
@@ -22,7 +21,7 @@ export const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 l
 export interface Start {
   /** OpenAI's or LangChain's messages. */
   messages: readonly unknown[];
-  /** What the caller vouches for, under the workflow's `context` schema. */
+  /** What the caller knows to be true, such as who is signed in, under the workflow's `context` schema. */
   context?: unknown;
   sessionId?: string;
 }
@@ -57,12 +56,12 @@ export class Mailbox {
 
     const session = { id, workflow: workflow.name };
     if ((await this.host.storage.sessions.create(session)) || (await this.isUnstarted(session))) {
-      const { standing, receipt } = await this.store(
+      const { winner, receipt } = await this.store(
         session,
         { type: "start", messages, context },
         `start ${id}`,
       );
-      if (standing.id === receipt.requestId) return receipt;
+      if (winner.id === receipt.requestId) return receipt;
     }
     throw new RefusedError(
       `Session ${id} exists already. Send it a message, resume it, or choose another id.`,
@@ -95,29 +94,29 @@ export class Mailbox {
       "The decision",
     );
     const { stored, escalation, workflow } = await checkAnswer(this.host, decision);
-    const body = this.vouch(decision, approver);
-    const refusal = body.approver && overstep(decision, body.approver, escalation, workflow);
+    const body = this.withAuthority(decision, approver);
+    const refusal = body.approver && exceedsAuthority(decision, body.approver, escalation, workflow);
     if (refusal) {
       const { receipt } = await this.store(stored, { ...body, refusal });
       return { ...receipt, refusal: notDecided(refusal) };
     }
 
-    const { standing, receipt } = await this.store(stored, body, decisionSlot(escalation.id));
-    if (standing.id === receipt.requestId) return receipt;
+    const { winner, receipt } = await this.store(stored, body, decisionSlot(escalation.id));
+    if (winner.id === receipt.requestId) return receipt;
     const { ledger } = this.host.storage;
-    throw new OutrunError(
-      whoWasFirst(standing) ?? whySettled(await ledger.read(stored.id), escalation.id),
+    throw new QuestionClosedError(
+      whoWasFirst(winner) ?? whySettled(await ledger.read(stored.id), escalation.id),
       stored.id,
     );
   }
 
-  /** A person's ack of a question. It tells colleagues, and binds nobody. */
+  /** Records that a person has taken up a question. Anyone else may still decide it. */
   async claim(escalationId: string, approver: Approver): Promise<Receipt> {
     const claiming = parseInput(Claiming, { type: "claim", escalationId, by: approver.name }, "The claim");
     const { stored, escalation } = await checkAnswer(this.host, claiming);
     const refusals = escalation.options.map((action) => beyondAuthority(approver, { ...stored, action }));
     if (refusals.every(Boolean)) throw new RefusedError(`Nothing was claimed: ${refusals[0]}.`);
-    return (await this.store(stored, this.vouch(claiming, approver))).receipt;
+    return (await this.store(stored, this.withAuthority(claiming, approver))).receipt;
   }
 
   /** A session whose runner died before it stored a checkpoint can be started again, in place of that start. */
@@ -138,7 +137,7 @@ export class Mailbox {
   }
 
   /** An asserted name has the authority that is configured for it, and none if only other names are. */
-  private vouch(resume: Decision | Claiming, authenticated?: Approver): StoredResume {
+  private withAuthority(resume: Decision | Claiming, authenticated?: Approver): StoredResume {
     const name = resume.by;
     const stranger = this.approvers.length > 0 ? { name, may: [] } : undefined;
     const approver = authenticated ?? this.approvers.find((each) => each.name === name) ?? stranger;
@@ -164,7 +163,7 @@ export class Mailbox {
       refusal: null,
       body,
     };
-    const standing = await storage.reconnecting(() => storage.requests.add(request));
-    return { standing, receipt: { requestId: request.id, sessionId, workflow } };
+    const winner = await storage.reconnecting(() => storage.requests.add(request));
+    return { winner, receipt: { requestId: request.id, sessionId, workflow } };
   }
 }

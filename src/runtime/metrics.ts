@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseInput } from "../contracts/errors.js";
 import { type Breakdown, breakDown } from "../ledger/metrics/breakdown.js";
 import { Period } from "../ledger/metrics/periods.js";
-import { type Counted, refreshStaleTallies } from "./tally.js";
+import { refreshStaleTallies, type TallyStorage } from "./tally.js";
 
 const Day = z.iso.date("expected a day such as 2026-03-01");
 
@@ -19,13 +19,16 @@ export const MetricsQuery = z
 export type MetricsQuery = z.input<typeof MetricsQuery>;
 
 /** The workflows that the reader may see. It is no part of a query's schema, so no request can widen it. */
-export interface Reader {
+export interface VisibleWorkflows {
   workflows?: readonly string[];
 }
 
 export type Metrics = Breakdown & { query: z.output<typeof MetricsQuery> };
 
-export async function readMetrics(storage: Counted, given: MetricsQuery & Reader = {}): Promise<Metrics> {
+export async function readMetrics(
+  storage: TallyStorage,
+  given: MetricsQuery & VisibleWorkflows = {},
+): Promise<Metrics> {
   const query = parseInput(MetricsQuery, given, "The query");
   const workflows = workflowsInView(given);
   await refreshStaleTallies(storage);
@@ -35,8 +38,8 @@ export async function readMetrics(storage: Counted, given: MetricsQuery & Reader
   return { query, ...breakDown(rows, query.period) };
 }
 
-/** Those that were asked for and may be seen, or nothing for all. */
-export function workflowsInView({ workflow, workflows }: Reader & { workflow?: string }) {
+/** The workflows that were asked for and may be seen, or `undefined` for all. */
+export function workflowsInView({ workflow, workflows }: VisibleWorkflows & { workflow?: string }) {
   if (workflow === undefined) return workflows && [...workflows];
   return workflows?.includes(workflow) === false ? [] : [workflow];
 }

@@ -1,8 +1,8 @@
+import { DECISIONS } from "../contracts/decision.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
-import { closes } from "../ledger/closes.js";
-import { readable } from "../ledger/events.js";
-import { DECIDED, tell } from "../ledger/replay/story.js";
+import { closes, readable } from "../ledger/events.js";
+import { tell } from "../ledger/replay/story.js";
 import type { StoredRequest } from "./storage/request-table.js";
 
 /** A question as its session's ledger has it, or nothing if it was erased. */
@@ -28,7 +28,7 @@ export function successorOf(events: readonly LedgerEvent[], id: string): Escalat
   return escalation?.envelope.trigger === "retry" ? escalation : undefined;
 }
 
-/** What someone who comes too late is told. */
+/** Says why a question can no longer be decided. */
 export function whySettled(events: readonly LedgerEvent[], id: string): string {
   const closing = closingOf(events, id);
   const successor = successorOf(events, id);
@@ -41,9 +41,9 @@ export function decisionSlot(id: string): string {
   return `decide ${id}`;
 }
 
-/** What they are told while the winning decision still waits for a runner. */
+/** Says who decided a question first, while their decision still waits for a runner. */
 export function whoWasFirst(request: StoredRequest | undefined): string | undefined {
   const decision = request?.body?.type === "vouched" && request.body.resume;
   if (!decision || !("by" in decision) || decision.type === "claim") return undefined;
-  return `${decision.escalationId} is settled already: ${decision.by} ${DECIDED[decision.type]} ${decision.escalationId}, and that waits for a runner.`;
+  return `${decision.escalationId} is settled already: ${decision.by} ${DECISIONS[decision.type].pastTense} ${decision.escalationId}, and that waits for a runner.`;
 }

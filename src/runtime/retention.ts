@@ -1,8 +1,8 @@
 import { START } from "@langchain/langgraph";
-import type { LedgerHead } from "../contracts/session.js";
+import type { LedgerHead } from "../contracts/ledger-event.js";
 import type { Time } from "../contracts/time.js";
 import { chain } from "../ledger/chain.js";
-import { headIn, headOf } from "./head-of.js";
+import { headIn, headOf } from "./audit.js";
 import { FINISHED } from "./queries.js";
 import { BusyError } from "./storage/locks.js";
 import type { Storage } from "./storage/storage.js";
@@ -21,7 +21,7 @@ export async function prune(storage: Storage, time: Time): Promise<string[]> {
   return pruned;
 }
 
-/** It looks again under the lock, since a message may have woken the session. */
+/** The session is checked again under its lock, since a message may have come in the meantime. */
 async function pruneOne(storage: Storage, id: string, time: Time): Promise<boolean> {
   const { sessions, requests, checkpointer } = storage;
   const stored = await sessions.find(id);

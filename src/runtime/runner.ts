@@ -1,14 +1,14 @@
 import { RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
-import { raisedIn } from "../ledger/closes.js";
+import { raisedIn } from "../ledger/events.js";
 import { lapsesIn } from "../nodes/human/lapses.js";
 import { mayBeUnannounced, UNANNOUNCED } from "./announcer.js";
 import { asRunOf } from "./enclosing-run.js";
 import { GoneError, type Host } from "./host.js";
-import { refuseIfNewer, restOf } from "./rest.js";
+import { refuseIfNewer, restingStateOf } from "./resting-state.js";
 import type { WaitingRequest } from "./storage/request-table.js";
-import type { Rest } from "./storage/session-table.js";
+import type { RestingState } from "./storage/session-table.js";
 import type { RunOptions } from "./stream.js";
 import { eventsOfRequest, takeRequest } from "./take-request.js";
 import { refreshTally } from "./tally.js";
@@ -17,7 +17,7 @@ import type { Thread } from "./thread.js";
 /** A tally reads the whole ledger. One with more events than this is left for the next query of the metrics. */
 const TALLIED_AT_ONCE = 500;
 
-export interface Errand extends RunOptions {
+export interface RunnerOptions extends RunOptions {
   /** The caller's own request. Those that came after it are left to their own callers. */
   requestId?: string;
   /** Stops the session, in place of carrying it on. */
@@ -31,33 +31,33 @@ export interface Errand extends RunOptions {
 }
 
 /**
- * One turn at being a session's runner. Whoever it is, it does the same: finishes what a crash left undone, takes
- * the stored requests in order, and looks at the deadlines. So any of that can be done again without harm.
+ * Runs a session once, under its lock. Every runner finishes what a crash left undone, takes
+ * the stored requests in order and checks the deadlines, so that any runner can take over from any other.
  */
 export class Runner {
-  /** All that was stored under this runner. */
+  /** Every event that was stored under this runner. */
   private readonly events: LedgerEvent[] = [];
-  /** What its caller is told of: all but what other callers' requests brought about. */
-  readonly told: LedgerEvent[] = [];
+  /** The events that its caller is told of, which leave out those of other callers' requests. */
+  readonly callerEvents: LedgerEvent[] = [];
   /** The id of the request that is being taken. */
   private taking: string | undefined;
   /** Its caller's request ran here from its start, so the caller has missed none of its events. */
   private hasRunOwn = false;
   /** A runner before it may have left questions unannounced. */
-  private hasInherited = false;
-  /** The questions to announce, and how the session is to rest once they are. */
-  private owed: { questions: Escalation[]; rest: Rest } | undefined;
+  private mayHaveUnannounced = false;
+  /** The questions to announce, and the resting state to store afterwards. */
+  private toAnnounce: { questions: Escalation[]; rest: RestingState } | undefined;
 
   constructor(
     private readonly host: Host,
     private readonly sessionId: string,
-    private readonly errand: Errand,
+    private readonly options: RunnerOptions,
   ) {}
 
   /** If the connection or the lock is lost, it starts over from what is stored. */
   async run(): Promise<Thread> {
     const { storage, listeners } = this.host;
-    const { signal, waitMs } = this.errand;
+    const { signal, waitMs } = this.options;
     const work = () => {
       listeners.set(this.sessionId, this.hear);
       return asRunOf(storage, this.sessionId, () => this.work()).finally(() =>
@@ -73,7 +73,7 @@ export class Runner {
   }
 
   private async work(): Promise<Thread> {
-    const { host, sessionId, errand } = this;
+    const { host, sessionId, options } = this;
     const { sessions, requests } = host.storage;
     const stored = await host.find(sessionId);
     if (stored.dropped) {
@@ -82,30 +82,30 @@ export class Runner {
       throw error;
     }
 
-    const thread = host.threadOf(stored, errand.signal);
-    if (errand.leaveNewer) refuseIfNewer(stored, thread.parts.workflow);
-    this.hasInherited ||= mayBeUnannounced(stored);
+    const thread = host.threadOf(stored, options.signal);
+    if (options.leaveNewer) refuseIfNewer(stored, thread.parts.workflow);
+    this.mayHaveUnannounced ||= mayBeUnannounced(stored);
     await sessions.begin(sessionId);
-    await (errand.cancel ? thread.cancel() : thread.recover());
+    await (options.cancel ? thread.cancel() : thread.recover());
     // An interrupted run may have begun to take a request, so none can be refused yet, and the session must stay due.
-    const misfit = stored.status === "running" && !errand.cancel && thread.misfit();
-    if (misfit)
+    const contextProblem = stored.status === "running" && !options.cancel && thread.contextProblem();
+    if (contextProblem)
       throw new RefusedError(
-        `${misfit} Its run was interrupted. Any request stays stored, so do not repeat it.`,
+        `${contextProblem} Its run was interrupted. Any request stays stored, so do not repeat it.`,
       );
-    // While a decision still waits, it may have come in time.
+    // Deadlines are checked only when no request is left, since a stored decision may have come in time.
     if (await this.takeRequests(thread)) await this.followUpLapses(thread);
     await this.rest(thread);
     const length = this.events.at(-1)?.sequence;
     if (length && length <= TALLIED_AT_ONCE) await refreshTally(host.storage, sessionId);
-    if (errand.requestId && !this.hasRunOwn) await this.tellMissed(errand.requestId);
+    if (options.requestId && !this.hasRunOwn) await this.tellMissed(options.requestId);
     return thread;
   }
 
   /** Returns whether none is left waiting. */
   private async takeRequests(thread: Thread): Promise<boolean> {
     const { requests } = this.host.storage;
-    const { requestId } = this.errand;
+    const { requestId } = this.options;
     while (true) {
       const waiting = await requests.waiting(this.sessionId);
       const [next] = waiting;
@@ -119,34 +119,38 @@ export class Runner {
     const { requests, ledger } = this.host.storage;
     const before = thread.session;
     this.taking = request.id;
+    const { requestId, onToken } = this.options;
+    thread.onToken = !requestId || requestId === request.id ? onToken : undefined;
     try {
       await requests.finish(request.id, await takeRequest(request, thread, ledger));
     } finally {
       this.taking = undefined;
+      thread.onToken = undefined;
     }
-    if (request.id === this.errand.requestId && thread.session !== before) this.hasRunOwn = true;
+    if (request.id === this.options.requestId && thread.session !== before) this.hasRunOwn = true;
   }
 
   private async followUpLapses(thread: Thread): Promise<void> {
     const { session, parts } = thread;
-    if (!session || thread.misfit() || (await lapsesIn(session, parts, this.host.now())).length === 0) return;
+    if (!session || thread.contextProblem() || (await lapsesIn(session, parts, this.host.now())).length === 0)
+      return;
     await thread.resume({ type: "vouched", resume: { type: "expiry" }, identity: "asserted" });
   }
 
   private async rest(thread: Thread): Promise<void> {
-    const { host, errand, sessionId } = this;
-    const rest = restOf(thread, host.now());
+    const { host, options, sessionId } = this;
+    const rest = restingStateOf(thread, host.now());
     const questions =
-      errand.announceAll || this.hasInherited ? thread.session?.pending : raisedIn(this.events);
-    this.owed = host.announcer && questions?.length ? { questions, rest } : undefined;
-    await host.storage.sessions.rest(sessionId, this.owed ? { ...rest, wakeAt: UNANNOUNCED } : rest);
+      options.announceAll || this.mayHaveUnannounced ? thread.session?.pending : raisedIn(this.events);
+    this.toAnnounce = host.announcer && questions?.length ? { questions, rest } : undefined;
+    await host.storage.sessions.rest(sessionId, this.toAnnounce ? { ...rest, wakeAt: UNANNOUNCED } : rest);
   }
 
-  /** Outside the session's lock, so that a helpdesk may decide at once. A run that failed tells of what it raised. */
+  /** Questions are announced outside the session's lock, so that a helpdesk may decide at once. */
   private async announce(): Promise<void> {
-    const { host, owed, sessionId } = this;
-    const questions = owed?.questions ?? raisedIn(this.events);
-    const rest = await host.announcer?.announce(sessionId, questions, owed?.rest);
+    const { host, toAnnounce, sessionId } = this;
+    const questions = toAnnounce?.questions ?? raisedIn(this.events);
+    const rest = await host.announcer?.announce(sessionId, questions, toAnnounce?.rest);
     if (rest) await host.storage.reconnecting(() => host.storage.sessions.reschedule(sessionId, rest));
   }
 
@@ -154,19 +158,19 @@ export class Runner {
   private async tellMissed(requestId: string): Promise<void> {
     const events = await this.host.storage.ledger.read(this.sessionId);
     for (const event of eventsOfRequest(events, requestId)) {
-      if (!this.told.some(({ sequence }) => sequence === event.sequence)) this.tell(event);
+      if (!this.callerEvents.some(({ sequence }) => sequence === event.sequence)) this.tell(event);
     }
   }
 
   private readonly hear = (event: LedgerEvent): void => {
     this.events.push(event);
-    const { requestId } = this.errand;
+    const { requestId } = this.options;
     const isOthers = requestId && this.taking && this.taking !== requestId;
     if (!isOthers) this.tell(event);
   };
 
   private tell(event: LedgerEvent): void {
-    this.told.push(event);
-    this.errand.onEvent?.(event);
+    this.callerEvents.push(event);
+    this.options.onEvent?.(event);
   }
 }

@@ -6,16 +6,15 @@ import type { Escalation } from "../contracts/escalation.js";
 import { Duration, milliseconds, type Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { type Audit, audit } from "./audit.js";
-import { OutrunError } from "./check-answer.js";
-import { enclosingRun, outwaitOwnRun } from "./enclosing-run.js";
+import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
 import { Mailbox, type Receipt, type Start } from "./mailbox.js";
 import { InboxQuery, SessionQuery } from "./queries.js";
 import { closingOf, whySettled } from "./question.js";
-import { neverStarted } from "./refusals.js";
+import { neverStarted, QuestionClosedError } from "./refusals.js";
 import { forget, prune } from "./retention.js";
 import { type RunResult, runResultOf } from "./run-result.js";
-import { type Errand, Runner } from "./runner.js";
+import { Runner, type RunnerOptions } from "./runner.js";
 import type { Page } from "./storage/database.js";
 import { BusyError, LOCK_WAIT_MS } from "./storage/locks.js";
 import type { RunOptions } from "./stream.js";
@@ -58,7 +57,7 @@ export class Runtime {
   async send(sessionId: string, text: string, options: RunOptions = {}): Promise<RunResult> {
     options.signal?.throwIfAborted();
     const sentAt = this.host.now();
-    await this.awaitTurn(sessionId, options.signal);
+    await this.waitUntilFree(sessionId, options.signal);
     return this.take(await this.mailbox.send(sessionId, text, sentAt), options);
   }
 
@@ -68,9 +67,9 @@ export class Runtime {
     const { escalations, lockWaitMs } = this.host.storage;
     const mayWait = enclosingRun() || lockWaitMs !== undefined;
     const asked = mayWait && (await escalations.sessionOf(decision?.escalationId));
-    if (asked) await this.awaitTurn(asked, options.signal);
+    if (asked) await this.waitUntilFree(asked, options.signal);
     const receipt = await this.mailbox.decide(decision, options.approver).catch(async (error) => {
-      if (!(error instanceof OutrunError)) throw error;
+      if (!(error instanceof QuestionClosedError)) throw error;
       // The winner may have crashed, or a lapsed question have still to be asked again.
       await this.work(error.sessionId, { waitMs: 0 }).catch((failure) => {
         if (!(failure instanceof RefusedError)) throw failure;
@@ -78,7 +77,7 @@ export class Runtime {
       });
       const events = await this.host.storage.ledger.read(error.sessionId);
       const { escalationId: id } = decision;
-      throw closingOf(events, id) ? new OutrunError(whySettled(events, id), error.sessionId) : error;
+      throw closingOf(events, id) ? new QuestionClosedError(whySettled(events, id), error.sessionId) : error;
     });
     return this.take(receipt, options);
   }
@@ -87,37 +86,42 @@ export class Runtime {
    * Runs a session until a stored request has been taken, here or by another runner. If the run fails, or the
    * error says so, the request is still stored, and the error has its `sessionId`: resume that, and do not ask again.
    */
-  async take({ sessionId, requestId }: Receipt, { signal, onEvent }: RunOptions = {}): Promise<RunResult> {
+  async take(
+    { sessionId, requestId }: Receipt,
+    { signal, onEvent, onToken }: RunOptions = {},
+  ): Promise<RunResult> {
     const { storage } = this.host;
     // The runner that a call from inside a run waits for may be waiting for that run.
     const waitMs = enclosingRun() ? (storage.lockWaitMs ?? LOCK_WAIT_MS) : Number.POSITIVE_INFINITY;
-    const result = await this.run(sessionId, { signal, onEvent, requestId, waitMs }).catch((error) => {
-      if (error instanceof BusyError) {
-        error.message = `Session ${sessionId} is busy with another runner. The request is stored, so do not repeat it: resume the session.`;
-      }
-      throw error instanceof Error ? Object.assign(error, { sessionId }) : error;
-    });
+    const result = await this.run(sessionId, { signal, onEvent, onToken, requestId, waitMs }).catch(
+      (error) => {
+        if (error instanceof BusyError) {
+          error.message = `Session ${sessionId} is busy with another runner. The request is stored, so do not repeat it: resume the session.`;
+        }
+        throw error instanceof Error ? Object.assign(error, { sessionId }) : error;
+      },
+    );
     const request = await storage.reconnecting(() => storage.requests.find(requestId));
     if (request?.refusal) throw new RefusedError(request.refusal);
     return result;
   }
 
   /** Carries on after a crash, takes what is stored for the session and looks at its deadlines. */
-  async resume(sessionId: string, { signal, onEvent }: RunOptions = {}): Promise<RunResult> {
-    await outwaitOwnRun(this.host.storage, sessionId, signal);
-    return this.run(sessionId, { signal, onEvent, announceAll: true });
+  async resume(sessionId: string, { signal, onEvent, onToken }: RunOptions = {}): Promise<RunResult> {
+    await waitForOwnRun(this.host.storage, sessionId, signal);
+    return this.run(sessionId, { signal, onEvent, onToken, announceAll: true });
   }
 
   /**
-   * As `resume`, for a worker. It returns nothing if the session is busy or gone, and refuses one that paused under a
+   * Resumes a session for a worker. It returns nothing if the session is busy or gone, and refuses one that paused under a
    * newer version of its workflow.
    */
   async work(
     sessionId: string,
-    { signal, onEvent, waitMs }: RunOptions & Pick<Errand, "waitMs"> = {},
+    { signal, onEvent, onToken, waitMs }: RunOptions & Pick<RunnerOptions, "waitMs"> = {},
   ): Promise<RunResult | undefined> {
     try {
-      return await this.run(sessionId, { signal, onEvent, waitMs, leaveNewer: true });
+      return await this.run(sessionId, { signal, onEvent, onToken, waitMs, leaveNewer: true });
     } catch (error) {
       if (error instanceof BusyError || error instanceof GoneError) return undefined;
       throw error;
@@ -125,7 +129,7 @@ export class Runtime {
   }
 
   async cancel(sessionId: string): Promise<RunResult> {
-    await outwaitOwnRun(this.host.storage, sessionId);
+    await waitForOwnRun(this.host.storage, sessionId);
     return this.run(sessionId, { cancel: true });
   }
 
@@ -171,25 +175,25 @@ export class Runtime {
 
   /** Ends a session and erases its content. Its chain still verifies. */
   async forget(sessionId: string): Promise<void> {
-    await outwaitOwnRun(this.host.storage, sessionId);
+    await waitForOwnRun(this.host.storage, sessionId);
     await this.host.find(sessionId);
     await forget(this.host.storage, sessionId, this.host.now());
   }
 
   /** A wait that has a limit comes before the request is stored, so that a caller who is refused can try again. */
-  private async awaitTurn(sessionId: string, signal?: AbortSignal): Promise<void> {
+  private async waitUntilFree(sessionId: string, signal?: AbortSignal): Promise<void> {
     const { storage } = this.host;
-    await outwaitOwnRun(storage, sessionId, signal);
+    await waitForOwnRun(storage, sessionId, signal);
     if (storage.lockWaitMs === undefined) return;
     await this.host.find(sessionId);
     await storage.withSession(sessionId, async () => {}, { signal, waitMs: storage.lockWaitMs });
   }
 
-  private async run(sessionId: string, errand: Errand): Promise<RunResult> {
-    await this.host.storage.reconnecting(() => this.host.find(sessionId), errand.signal);
-    const runner = new Runner(this.host, sessionId, errand);
+  private async run(sessionId: string, options: RunnerOptions): Promise<RunResult> {
+    await this.host.storage.reconnecting(() => this.host.find(sessionId), options.signal);
+    const runner = new Runner(this.host, sessionId, options);
     const { session, parts } = await runner.run();
     if (!session) throw new InputError(neverStarted(sessionId));
-    return runResultOf(sessionId, session, runner.told, parts.models);
+    return runResultOf(sessionId, session, runner.callerEvents, parts.models);
   }
 }

@@ -1,7 +1,7 @@
 import type { LedgerEvent, LedgerStore } from "../contracts/ledger-event.js";
 import type { Stamp } from "../contracts/request.js";
 import type { Session } from "../contracts/session.js";
-import { faultIn } from "../nodes/human/fault-in.js";
+import { faultIn } from "../nodes/human/decide.js";
 import { whySettled } from "./question.js";
 import { neverStarted, notDecided, wasCancelled } from "./refusals.js";
 import type { WaitingRequest } from "./storage/request-table.js";
@@ -23,21 +23,21 @@ export async function takeRequest(
     if (session?.messages.length) return null;
     const latest = body.messages.findLast(({ role }) => role === "user");
     const marked = body.messages.map((each) => (each === latest ? { ...each, ...mark } : each));
-    const refusal = session ? wasCancelled(sessionId) : thread.misfit(body.context);
+    const refusal = session ? wasCancelled(sessionId) : thread.contextProblem(body.context);
     if (!refusal) await thread.say(marked, body.context);
     return refusal ?? null;
   }
   if (!session) return neverStarted(sessionId);
-  const misfit = thread.misfit();
-  if (misfit && !isTaken) return misfit;
+  const contextProblem = thread.contextProblem();
+  if (contextProblem && !isTaken) return contextProblem;
 
   const { resume } = body;
-  const vouched = { ...body, request: { id, receivedAt } };
+  const trusted = { ...body, request: { id, receivedAt } };
   if (resume.type === "message") {
     if (isTaken) return null;
     if (session.ledger.phase === "cancelled") return wasCancelled(sessionId);
     const message = { role: "user", text: resume.text, ...mark, sentAt: resume.sentAt } as const;
-    await (session.pending.length > 0 ? thread.resume(vouched) : thread.say([message]));
+    await (session.pending.length > 0 ? thread.resume(trusted) : thread.say([message]));
     return null;
   }
 
@@ -45,7 +45,7 @@ export async function takeRequest(
     // The workflow may have changed since the request was checked.
     const fault = faultIn(resume, session, thread.parts.workflow);
     if (fault) return notDecided(fault);
-    await thread.resume(vouched);
+    await thread.resume(trusted);
   }
   const events = await ledger.read(sessionId);
   const event = events.find((each) => requestOf(each)?.id === id);

@@ -3,13 +3,13 @@ import type { LedgerEvent, LedgerStore } from "../contracts/ledger-event.js";
 import { type Tally, tallyOf } from "../ledger/metrics/tally.js";
 import type { Tallies } from "./storage/tally-table.js";
 
-export interface Counted {
+export interface TallyStorage {
   ledger: LedgerStore;
   tallies: Tallies;
 }
 
 /** Brings a session's tally up to its ledger. A forgotten session keeps the numbers that it had. */
-export async function refreshTally({ ledger, tallies }: Counted, sessionId: string): Promise<void> {
+export async function refreshTally({ ledger, tallies }: TallyStorage, sessionId: string): Promise<void> {
   const events = await ledger.read(sessionId);
   const length = events.at(-1)?.sequence;
   if (!length) return;
@@ -18,7 +18,7 @@ export async function refreshTally({ ledger, tallies }: Counted, sessionId: stri
 }
 
 /** Counts what a crash, an upgrade or a run still under way has left uncounted. */
-export async function refreshStaleTallies(storage: Counted): Promise<void> {
+export async function refreshStaleTallies(storage: TallyStorage): Promise<void> {
   for (const sessionId of await storage.tallies.stale()) await refreshTally(storage, sessionId);
 }
 

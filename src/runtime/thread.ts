@@ -6,18 +6,20 @@ import type { JsonObject } from "../contracts/json.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
 import type { Message } from "../contracts/message.js";
 import { toLangChain } from "../contracts/parse-message.js";
-import type { Vouched } from "../contracts/request.js";
+import type { TrustedResume } from "../contracts/request.js";
 import type { Session } from "../contracts/session.js";
 import type { Graph } from "../graph/graph.js";
-import { State, toSession, toUpdate } from "../graph/state.js";
-import { cancel } from "../nodes/cancel.js";
-import type { Parts } from "../nodes/parts.js";
-import { Step } from "../nodes/step.js";
+import { State, toSession, toWrites } from "../graph/state.js";
+import { cancel } from "../nodes/execute.js";
+import { type Parts, stepOf } from "../nodes/step.js";
 
 /** One session's thread in the checkpointer, driven in the ways that are safe. All but `peek` need its lock. */
 export class Thread {
-  /** As it stood after the latest call, or nothing if it has no checkpoint. */
+  /** The session as it stood after the latest call, or nothing if it has no checkpoint. */
   session: Session | undefined;
+  /** Told of a role's words as its model writes them. */
+  onToken: ((text: string) => void) | undefined;
+  private state: State | undefined;
   private readonly config;
 
   constructor(
@@ -38,14 +40,15 @@ export class Thread {
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover(): Promise<void> {
     const unfinished = await this.catchUp();
-    if (this.session?.ledger.phase === "cancelled" || this.misfit()) return;
+    if (this.session?.ledger.phase === "cancelled" || this.contextProblem()) return;
     if (unfinished) await this.run(null);
     // LangGraph drops a handoff to a role that the workflow no longer has. Review finds that it was never answered.
-    else if (this.session?.ledger.phase === "working") await this.run(new Command({ goto: "review" }));
+    else if (this.session?.tasks.some(({ status }) => status.is === "running"))
+      await this.run(new Command({ goto: "review" }));
   }
 
-  /** Why no node can run, if the workflow's schema has stopped taking the context that the caller vouched for. */
-  misfit(context = this.vouchedContext): string | undefined {
+  /** Why no node can run, if the workflow's schema no longer accepts the context that the caller gave. */
+  contextProblem(context = this.callerContext): string | undefined {
     const { name, context: schema } = this.parts.workflow;
     const error = context && schema.safeParse(context).error;
     return (
@@ -59,23 +62,26 @@ export class Thread {
     return this.run({ messages: messages.map(toLangChain), ...(context && { context }) });
   }
 
-  resume(resume: Vouched): Promise<void> {
+  resume(resume: TrustedResume): Promise<void> {
     return this.run(new Command({ resume }));
   }
 
   /** Writes the end of the session without running anything that was still to run. */
   async cancel(): Promise<void> {
     await this.catchUp();
-    if (!this.session) {
+    if (!this.state) {
       // It was queued and never started, so there is no state yet to end.
       await this.graph.updateState(this.config, { context: {} }, "reply");
       await this.load();
     }
-    if (!this.session || this.session.ledger.phase === "cancelled") return;
-    const step = new Step("caller", this.session, this.parts, this.config);
-    await cancel(step);
-    await this.graph.updateState(this.config, toUpdate(step.changes()), "reply");
-    this.session = step.session;
+    if (!this.state || !this.session || this.session.ledger.phase === "cancelled") return;
+    const step = stepOf(this.session, this.parts, this.config);
+    await this.graph.updateState(
+      this.config,
+      toWrites(this.state, step, await cancel(step), "caller"),
+      "reply",
+    );
+    await this.load();
   }
 
   private async run(input: Parameters<Graph["invoke"]>[0]): Promise<void> {
@@ -83,6 +89,7 @@ export class Thread {
     const configurable = {
       ...this.config.configurable,
       onEffectStep: (step: Promise<unknown>) => effects.push(step),
+      onToken: this.onToken,
     };
     // LangGraph never takes its listener off a signal, and a server's signal outlives any number of runs.
     const own = new AbortController();
@@ -95,7 +102,7 @@ export class Thread {
         signal: link && own.signal,
         outputKeys: State.getChannelKeys(),
       };
-      this.session = toSession((await this.graph.invoke(input, options)) as State);
+      this.hold((await this.graph.invoke(input, options)) as State);
     } finally {
       link?.[Symbol.dispose]();
       // The session's lock is not given up while an effect is under way, even on an abort.
@@ -104,7 +111,7 @@ export class Thread {
   }
 
   /** Until its first input is applied, a session's context is only the channel's default. */
-  private get vouchedContext(): JsonObject | undefined {
+  private get callerContext(): JsonObject | undefined {
     return this.session?.messages.length ? this.session.context : undefined;
   }
 
@@ -118,12 +125,17 @@ export class Thread {
   /** Returns whether any node has still to run. */
   private async load(): Promise<boolean> {
     const { values, tasks, createdAt } = await this.graph.getState(this.config);
-    this.session = createdAt ? toSession(values as State) : undefined;
+    this.hold(createdAt ? (values as State) : undefined);
     return tasks.length > 0;
+  }
+
+  private hold(state: State | undefined): void {
+    this.state = state;
+    this.session = state && toSession(state, this.parts);
   }
 }
 
-/** Called from a node or a tool of some other graph, ours would take itself for that one's subgraph. */
+/** Leaves the context of any enclosing graph, since LangGraph would otherwise run Baton's graph as its subgraph. */
 export function outsideAnyGraph<T>(work: () => T): T {
   // With `undefined` for a store, Node may open no scope, and a context variable that `work` sets reaches the caller.
   return AsyncLocalStorageProviderSingleton.getInstance().run({}, work);

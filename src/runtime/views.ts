@@ -62,12 +62,12 @@ export function summaryOf({
 export async function viewSession(host: Host, sessionId: string): Promise<SessionView> {
   const { id } = await host.find(sessionId);
   // The session is read again after its requests, so that one which is at rest has no earlier request still to take.
-  const isAsked = (await host.storage.requests.waiting(id)).length > 0;
+  const hasRequests = (await host.storage.requests.waiting(id)).length > 0;
   const stored = await host.find(sessionId);
   const session = stored.dropped ? undefined : await host.threadOf(stored).peek();
   return {
     ...summaryOf(stored),
-    ...(isAsked && stored.status !== "running" && { status: "queued" }),
+    ...(hasRequests && stored.status !== "running" && { status: "queued" }),
     reply: session?.turn.reply ?? null,
     result: session ? resultOf(session) : {},
     pending: session?.pending ?? [],

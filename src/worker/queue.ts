@@ -29,7 +29,7 @@ export async function openQueue(databaseUrl: string, name = "default"): Promise<
     schema: SCHEMA,
     schedule: false,
   });
-  // Only its housekeeping reports here, and that is tried again in two minutes.
+  // Only pg-boss's housekeeping emits errors, and that is tried again in two minutes.
   boss.on("error", () => {});
 
   // Processes that create pg-boss's tables at the same time can deadlock.
@@ -39,17 +39,17 @@ export async function openQueue(databaseUrl: string, name = "default"): Promise<
     throw error;
   });
 
-  /** Each workflow has a lane of its own, so that no worker is given a job that it cannot run. */
-  const laneOf = (workflow: string) => `${name}/${workflow}`;
+  /** Each workflow has a pg-boss queue of its own, so that no worker is given a job that it cannot run. */
+  const bossQueueOf = (workflow: string) => `${name}/${workflow}`;
   const created = new Map<string, Promise<unknown>>();
 
   async function send({ sessionId, workflow }: Job) {
-    const lane = laneOf(workflow);
-    // Under the policy "short", a session has at most one job waiting in a lane.
-    const create = () => boss.createQueue(lane, { name: lane, policy: "short" });
+    const bossQueue = bossQueueOf(workflow);
+    // Under the policy "short", a session has at most one job waiting in a queue.
+    const create = () => boss.createQueue(bossQueue, { name: bossQueue, policy: "short" });
     if (!created.has(workflow)) created.set(workflow, alone(create));
     await created.get(workflow);
-    await boss.send(lane, { sessionId, workflow }, { singletonKey: sessionId });
+    await boss.send(bossQueue, { sessionId, workflow }, { singletonKey: sessionId });
   }
 
   return {
@@ -61,11 +61,11 @@ export async function openQueue(databaseUrl: string, name = "default"): Promise<
         );
       }),
 
-    // pg-boss has no heartbeat, so a job that was kept could not tell a slow worker from a dead one. A lock can.
+    // A job is deleted as it is taken, since pg-boss has no heartbeat. The session's lock shows whether a worker is alive.
     async take(workflow, limit) {
-      const jobs = await boss.fetch<Job>(laneOf(workflow), { batchSize: limit });
+      const jobs = await boss.fetch<Job>(bossQueueOf(workflow), { batchSize: limit });
       const ids = jobs.map(({ id }) => id);
-      if (ids.length > 0) await boss.deleteJob(laneOf(workflow), ids);
+      if (ids.length > 0) await boss.deleteJob(bossQueueOf(workflow), ids);
       return jobs.map(({ data }) => data);
     },
 

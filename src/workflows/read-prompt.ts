@@ -20,7 +20,7 @@ export function lastWordsIn(prompt: string): string {
 /** The values of a key on the prompt's fact lines, guesses aside. */
 export function valuesOf(key: string, prompt: string): string[] {
   const firm = prompt.replace(/^## Guesses.*\n(- .*\n?)*/m, "");
-  return [...firm.matchAll(/^- (\S+)(?: \(.+?\))? = (.+?)(?: \(said: .*)?$/gm)].flatMap(
+  return [...firm.matchAll(/^- (\S+)(?: \(.+?\))? = (.+?)(?: \((?:said:|before) .*)?$/gm)].flatMap(
     ([, name, value = ""]) => (name === key ? value : []),
   );
 }

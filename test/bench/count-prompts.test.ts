@@ -17,3 +17,15 @@ it("caches no prefix under 1,024 tokens, and nothing that follows other tools", 
     [0, 0],
   );
 });
+
+it("charges a write for what is new in a prompt that is long enough to be cached, and for no shorter one", () => {
+  const prompts = [
+    promptOf([words(500)]),
+    promptOf(["a", words(2000)]),
+    promptOf(["a", words(2000), words(398)]),
+  ];
+  const surcharges = countPrompts(prompts).map(({ cost, costWithWrites }) =>
+    Math.round(costWithWrites - cost),
+  );
+  expect(surcharges).toEqual([0, 501, 100]);
+});

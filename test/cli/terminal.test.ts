@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { explainStop } from "../../src/cli/explain-stop.js";
 import { howToDecide, showEscalation } from "../../src/cli/show/escalation.js";
 import { showProgress } from "../../src/cli/show/progress.js";
 import { inline, printJson, quoted } from "../../src/cli/terminal.js";
+import { explainStop } from "../../src/cli/with-runtime.js";
 import { defineEffect, defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { sessionOf } from "../fixtures/team.js";
 

@@ -6,7 +6,10 @@ import { bundled } from "../fixtures/bundle.js";
 
 /** A command that runs until it is stopped, once it has printed its first line of JSON. It ends with the test. */
 export async function running(env, ...words) {
-  const main = await bundled("src/cli/main.ts");
+  return runningFrom(await bundled("src/cli/main.ts"), env, ...words);
+}
+
+export async function runningFrom(main, env, ...words) {
   const child = spawn(process.execPath, [main, ...words, "--json"], { env, cwd: env.BATON_DATA_DIR });
   onTestFinished(() => void child.kill("SIGKILL"));
   let stderr = "";

@@ -32,10 +32,13 @@ export function payouts({ effect = {}, role = {}, ...definition } = {}) {
 }
 
 /** The console on a team's runtime, with the ways to call it as one of the approvers. */
-export function consoleOf(workflow, { accounts = ACCOUNTS, storage = undefined, ...options } = {}) {
+export function consoleOf(
+  workflow,
+  { accounts = ACCOUNTS, storage = undefined, rules = undefined, ...options } = {},
+) {
   let minutes = 0;
   const clock = () => new Date(Date.parse("2026-03-01T09:00:00Z") + minutes * 60_000);
-  const team = sessionOf(workflow, { clock, storage });
+  const team = sessionOf(workflow, { clock, storage, rules });
   const keyring = new Keyring(accounts, clock);
   const app = createConsole({
     runtime: team.runtime(),

@@ -118,7 +118,7 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   ]);
   expect((await api("/metrics")).body.totals.values.escalationClarity).toBe(4);
 
-  const branches = page.locator(".wave:has(> :nth-child(3)) > details");
+  const branches = page.locator(".parallel:has(> :nth-child(3)) > details");
   const tops = await branches.evaluateAll((all) => all.map((each) => each.getBoundingClientRect().top));
   expect(new Set(tops).size).toBe(1);
   await enter(branches.locator("> summary", { hasText: "vendorRisk" }));

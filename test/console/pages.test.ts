@@ -319,7 +319,7 @@ describe("a session's page", () => {
 
     const { html, text } = await page("/sessions/s1");
 
-    expect(html.match(/class="wave"/g)).toHaveLength(2);
+    expect(html.match(/class="parallel"/g)).toHaveLength(2);
     expect(text).toMatch(
       /2 in parallel( (bank|files) from controller.*? Sent .*? Left out .*? Came back .*?){2} staff/,
     );

@@ -1,8 +1,7 @@
 // `npm run typecheck` runs these: it fails on any expected error that does not come.
 import { expectTypeOf, test } from "vitest";
 import { z } from "zod";
-import { defineEffect, defineWorkflow } from "../../src/contracts/define-workflow.js";
-import { effectsOf, proposalFor } from "../../src/contracts/effect-by-type.js";
+import { defineEffect, defineWorkflow, effectsOf, proposalFor } from "../../src/contracts/define-workflow.js";
 import type { JsonObject } from "../../src/contracts/json.js";
 import type {
   EffectCall,

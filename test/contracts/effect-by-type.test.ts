@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { effectsOf, proposalFor } from "../../src/contracts/effect-by-type.js";
+import { effectsOf, proposalFor } from "../../src/contracts/define-workflow.js";
 import { payment } from "../fixtures/team.js";
 
 test("the effects of one definition are picked from among others", () => {

@@ -66,9 +66,7 @@ export const renewal = (loan_id: string) => ({
 export const librarian: Respond = ({ prompt }) => {
   const [loan] = /LN-\d+/.exec(prompt.user) ?? [];
   if (prompt.output === "brief") return { output: { brief: `Renew ${loan}.` } };
-  return {
-    output: loan ? renewal(loan) : { summary: "Unsure.", outcome: "needs_input", reply: "Which one?" },
-  };
+  return loan ? { calls: [{ name: "renew_loan", args: { loan_id: loan } }] } : { text: "Which one?" };
 };
 
 export async function serve(respond: Respond) {

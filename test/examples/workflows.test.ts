@@ -6,10 +6,8 @@ import { memoryStorage, modelsFromEnv, Runtime } from "../../src/index.js";
 import { inTurn, startOpenAiServer } from "../fixtures/openai-server.js";
 
 it("books a room through the real client, once somebody approves", async () => {
-  const effects = [{ name: "bookRoom", args: { room: "Oak", day: "Monday" }, reason: "Asked for." }];
-  const server = await startOpenAiServer(
-    inTurn({ output: { summary: "Proposed.", effects, reply: "Oak is yours." } }),
-  );
+  const calls = [{ name: "bookRoom", args: { room: "Oak", day: "Monday" } }];
+  const server = await startOpenAiServer(inTurn({ calls }, { text: "Oak is yours." }));
   onTestFinished(server.close);
   const models = modelsFromEnv({ OPENAI_BASE_URL: server.url });
   const runtime = new Runtime({ workflows: [rooms], storage: memoryStorage(), models });
@@ -20,7 +18,7 @@ it("books a room through the real client, once somebody approves", async () => {
   const run = await runtime.decide({ type: "approve", escalationId: pending[0].id, by: "dana" });
 
   expect(run).toMatchObject({ status: "done", reply: "Oak is yours." });
-  expect(server.requests).toHaveLength(1);
+  expect(server.requests).toHaveLength(2);
 });
 
 it("waives a small fine on the user's word, with no model", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { chain, emptyLedger, findBreak } from "../../src/ledger/chain.js";
+import { emptyLedger } from "../../src/contracts/ledger-event.js";
+import { chain, findBreak } from "../../src/ledger/chain.js";
 
 const entry = (why) => ({
   type: "route.failed",

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { InputError } from "../../src/contracts/errors.js";
-import { chain, emptyLedger } from "../../src/ledger/chain.js";
+import { emptyLedger } from "../../src/contracts/ledger-event.js";
+import { chain } from "../../src/ledger/chain.js";
 import { checkKeptHead, checkLedgerFile, writeLedgerFile } from "../../src/ledger/ledger-file.js";
 import { AWKWARD, chained, note } from "../runtime/storage/events.js";
 

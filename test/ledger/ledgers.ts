@@ -1,4 +1,5 @@
-import { chain, emptyLedger } from "../../src/ledger/chain.js";
+import { emptyLedger } from "../../src/contracts/ledger-event.js";
+import { chain } from "../../src/ledger/chain.js";
 
 const START = Date.parse("2026-03-02T09:00:00Z");
 export const timeAt = (seconds) => new Date(START + seconds * 1000).toISOString();

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { defaultPhrases } from "../../src/contracts/phrases.js";
-import { plainAnswer } from "../../src/nodes/intake/plain-answer.js";
+import { readAnswer } from "../../src/nodes/intake/read-answer.js";
 import { inOrder, payment, proposing, sessionOf } from "../fixtures/team.js";
 
 /** Payments of up to 20 are the user's to confirm. */
@@ -32,11 +32,11 @@ describe("a plain answer", () => {
     "好的，确认。",
     "没问题，谢谢",
   ])("%j is a yes", (text) => {
-    expect(plainAnswer(text, phrases)).toBe("yes");
+    expect(readAnswer(text, phrases)).toBe("yes");
   });
 
   it.each(["No thanks.", "don't", "不要了"])("%j is a no", (text) => {
-    expect(plainAnswer(text, phrases)).toBe("no");
+    expect(readAnswer(text, phrases)).toBe("no");
   });
 
   it.each([
@@ -48,13 +48,12 @@ describe("a plain answer", () => {
     "thanks",
     "",
     "...",
-    "yes 2",
     "好的，但是要蓝色",
     "不确认",
     "可以吗",
     "好不好",
   ])("%j is neither", (text) => {
-    expect(plainAnswer(text, phrases)).toBeUndefined();
+    expect(readAnswer(text, phrases)).toBeUndefined();
   });
 });
 

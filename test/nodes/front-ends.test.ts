@@ -2,7 +2,7 @@ import { Command, MemorySaver } from "@langchain/langgraph";
 import { describe, expect, it } from "vitest";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { createGraph } from "../../src/graph/graph.js";
-import { copyingEvents } from "../../src/runtime/copying-events.js";
+import { copyingEvents } from "../../src/runtime/host.js";
 import { memoryStorage } from "../../src/runtime/storage/memory-storage.js";
 import { inOrder, payment, proposing } from "../fixtures/team.js";
 

@@ -1,5 +1,5 @@
 import { tool } from "@langchain/core/tools";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { inOrder, payment, proposing, sessionOf, waves } from "../fixtures/team.js";
@@ -230,6 +230,18 @@ describe("parallel branches", () => {
     expect((await session.decide(conflict, "answer", { facts: { colour: "blue" } })).result.painter).toEqual([
       "blue",
     ]);
+  });
+
+  it("give one the fact that another has just found, without running that other again", async () => {
+    const run = vi.fn(async (_, kit) => ({ result: await kit.call("invoice", {}) }));
+    const finder = { purpose: "Look.", tools: [invoice], run };
+    const roles = { needy: { ...painter, needs: { required: ["due"] } }, finder };
+    const due = { schema: z.number(), from: invoice };
+    const route = waves(["needy", "finder"]);
+    const workflow = defineWorkflow({ name: "desk", facts: { due }, roles, route });
+
+    expect((await sessionOf(workflow).start()).result.needy).toEqual([30]);
+    expect(run).toHaveBeenCalledOnce();
   });
 
   it("that agree go on unasked", async () => {

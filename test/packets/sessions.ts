@@ -80,3 +80,10 @@ export const ticketFacts = [
   fact("customer.email", "ines@example.com"),
   fact("request.orderId", "KD-4401", { supersedes: ["request.orderId=KD-4410"] }),
 ];
+
+/** So many turns about nothing that matters, each with words of its own. */
+export const smallTalk = (turns) =>
+  Array.from({ length: turns }, (_, at) => {
+    const sight = ["fountain", "orchard", "belfry", "quarry", "viaduct", "windmill"][at % 6];
+    return [user(`What about the ${sight}?`), assistant(`The ${sight} is worth a visit.`)];
+  }).flat();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findSupplement } from "../../src/packets/supplement.js";
 import { countTokens } from "../../src/packets/tokens.js";
-import { compile, fact, memoryOf, NOW, ticket, ticketFacts } from "./sessions.js";
+import { call, compile, fact, memoryOf, NOW, ticket, ticketFacts, user } from "./sessions.js";
 
 const memory = memoryOf(ticket, [...ticketFacts, fact("context.customerId", "c-207")]);
 const find = (wanted, request = {}) =>
@@ -49,4 +49,33 @@ test("the lines keep within the budget", () => {
   const { lines } = find("charge ids", { budget: 50 });
   expect(lines).toHaveLength(1);
   expect(countTokens(`- ${lines[0]}`)).toBeLessThanOrEqual(50);
+});
+
+test.each([
+  ["only speaks of the thing", "delivery address", [user("I want to change my delivery address.")]],
+  ["says that the user lacks it", "booking code", [user("I don't have the booking code for room 2210.")]],
+  [
+    "is the old value, and a new one is wanted",
+    "new delivery address",
+    [call("get", {}, { deliveryAddress: "4 Mill Lane" })],
+  ],
+  [
+    "lists the options, and the choice is wanted",
+    "which colour",
+    [call("list", {}, [{ colour: "red" }, { colour: "blue" }])],
+  ],
+  [
+    "came before the agreement that is wanted",
+    "the user's confirmation of the move",
+    [user("The move is on the 4th.")],
+  ],
+])("a line does not answer if it %s", (_, wanted, history) => {
+  expect(find(wanted, { memory: memoryOf(history) }).lines).toEqual([]);
+});
+
+test("a sentence that gives the value does answer", () => {
+  const memory = memoryOf([user("My new delivery address is 9 Kiln Row.")]);
+  expect(find("new delivery address", { memory }).lines).toEqual([
+    "user: My new delivery address is 9 Kiln Row.",
+  ]);
 });

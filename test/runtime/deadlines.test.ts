@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { RefusedError } from "../../src/contracts/errors.js";
-import { versionsOf } from "../../src/runtime/rest.js";
+import { versionsOf } from "../../src/runtime/resting-state.js";
 import { crashing, inOrder, payment, proposing, sessionOf } from "../fixtures/team.js";
 
 function desk(run, more = {}, effect = {}) {

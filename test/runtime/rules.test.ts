@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { InputError, RefusedError } from "../../src/contracts/errors.js";
-import { closes } from "../../src/ledger/closes.js";
+import { closes } from "../../src/ledger/events.js";
 import { crashing, payment, sessionOf } from "../fixtures/team.js";
 
 const amount = fc.integer({ min: 1, max: 9 });

@@ -71,7 +71,8 @@ describe("the support ticket", () => {
     const billing = ({ prompts }) => prompts.find(({ system }) => system.includes('"billing"'));
 
     expect(billing(one).system).toBe(billing(two).system);
-    expect(billing(one).user).not.toMatch(/2026-|\bs1\b|\bh\d\b/);
+    expect(billing(one).system).not.toMatch(/2026-|\bs1\b|\bh\d\b/);
+    expect(billing(one).user).not.toMatch(/T\d\d:\d\d|\bs1\b|\bh\d\b/);
   });
 
   it.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(

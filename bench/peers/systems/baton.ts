@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { partsOf } from "../../../src/graph/options.js";
 import { type State, toSession } from "../../../src/graph/state.js";
 import { createGraph, defineWorkflow, type RouteView, Runtime } from "../../../src/index.js";
 import type { Storage } from "../../../src/runtime/storage/storage.js";
@@ -58,7 +59,10 @@ export function baton(workload: Workload, prompts: Prompt[], storage: Storage, v
   return {
     run: (sessionId) => runtime.start(workflow.name, { sessionId, messages: opening }),
     load: async (thread_id) =>
-      toSession((await graph.getState({ configurable: { thread_id } })).values as State),
+      toSession(
+        (await graph.getState({ configurable: { thread_id } })).values as State,
+        partsOf(workflow, storage),
+      ),
   };
 }
 

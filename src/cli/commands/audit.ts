@@ -2,9 +2,13 @@ import { Command, InvalidArgumentError } from "commander";
 import { InputError } from "../../contracts/errors.js";
 import { parseJsonFile } from "../../contracts/parse-json-file.js";
 import { findingsIn } from "../../ledger/findings.js";
-import { type Checked, checkKeptHead, checkLedgerFile, writeLedgerFile } from "../../ledger/ledger-file.js";
-import { readText } from "../read-text.js";
-import { save } from "../save.js";
+import {
+  type CheckedLedger,
+  checkKeptHead,
+  checkLedgerFile,
+  writeLedgerFile,
+} from "../../ledger/ledger-file.js";
+import { readText, save } from "../files.js";
 import { showAudit } from "../show/audit.js";
 import { inline, type JsonFlag, printJson } from "../terminal.js";
 import { withRuntime } from "../with-runtime.js";
@@ -35,7 +39,7 @@ export const auditCommand = new Command("audit")
     if (flags.export) console.log(inline(`Wrote ${flags.export}. Keep the head's hash apart from it.`));
   });
 
-async function read(session: string | undefined, file: string | undefined): Promise<Checked> {
+async function read(session: string | undefined, file: string | undefined): Promise<CheckedLedger> {
   if (session !== undefined && file === undefined) return withRuntime((runtime) => runtime.audit(session));
   if (session !== undefined || !file)
     throw new InputError("Name either a session, or an export with --file.");

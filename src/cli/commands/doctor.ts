@@ -1,16 +1,21 @@
 import { Command } from "commander";
 import { messageOf } from "../../contracts/errors.js";
 import { accountsFromEnv } from "../../runtime/approvers.js";
-import { checkDatabase } from "../doctor/check-database.js";
-import { checkModel } from "../doctor/check-model.js";
-import { checkPackage } from "../doctor/check-package.js";
-import { type Finding, failed, note, ok } from "../doctor/finding.js";
+import {
+  type CheckResult,
+  checkDatabase,
+  checkModel,
+  checkPackage,
+  failed,
+  note,
+  ok,
+} from "../doctor/checks.js";
 import { loadWorkflows } from "../load-workflows.js";
 import { type JsonFlag, printable, printJson, warning } from "../terminal.js";
 
 const OLDEST_NODE = "20.19";
 
-const CHECKS: Record<string, (env: NodeJS.ProcessEnv) => Finding | Promise<Finding>> = {
+const CHECKS: Record<string, (env: NodeJS.ProcessEnv) => CheckResult | Promise<CheckResult>> = {
   node() {
     const { node } = process.versions;
     const isTooOld = node.localeCompare(OLDEST_NODE, "en", { numeric: true }) < 0;
@@ -45,18 +50,18 @@ export const doctorCommand = new Command("doctor")
     "\nWith a model set, this makes a few small calls to it. It exits with 1 if a check fails.",
   )
   .action(async ({ json }: JsonFlag) => {
-    const checks: Record<string, Finding> = {};
+    const checks: Record<string, CheckResult> = {};
     for (const [name, check] of Object.entries(CHECKS)) {
-      const finding = await (async () => check(process.env))().catch((error) => failed(messageOf(error)));
-      checks[name] = finding;
-      if (!json) console.log(show(name, finding));
+      const result = await (async () => check(process.env))().catch((error) => failed(messageOf(error)));
+      checks[name] = result;
+      if (!json) console.log(show(name, result));
     }
     const isWell = Object.values(checks).every(({ status }) => status !== "failed");
     if (json) printJson({ ok: isWell, checks });
     if (!isWell) process.exitCode = 1;
   });
 
-function show(name: string, { status, says }: Finding): string {
+function show(name: string, { status, says }: CheckResult): string {
   const label = `${status.padEnd(7)}${name.padEnd(11)}`;
   const line = label + printable(says).replaceAll("\n", `\n${" ".repeat(label.length)}`);
   return status === "failed" ? warning(line) : line;

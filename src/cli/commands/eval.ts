@@ -10,8 +10,7 @@ import { type EvalFlags, withEvalFlags } from "../eval/flags.js";
 import { plan, responderFor } from "../eval/plan.js";
 import { publish } from "../eval/publish.js";
 import { runWithProgress, tellEstimate } from "../eval/run.js";
-import { readText } from "../read-text.js";
-import { save } from "../save.js";
+import { readText, save } from "../files.js";
 import { printJson } from "../terminal.js";
 
 interface Flags extends EvalFlags {

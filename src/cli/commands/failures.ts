@@ -1,12 +1,11 @@
 import { Command } from "commander";
 import { suiteFromFailures } from "../../evals/cases/from-failures.js";
 import { type Failures, type FailuresQuery, readFailures } from "../../runtime/failures.js";
-import { save } from "../save.js";
+import { save } from "../files.js";
 import { showFailures } from "../show/failures.js";
 import { commandLine, inline, type JsonFlag, printJson } from "../terminal.js";
 import { wholeNumber } from "../whole-number.js";
-import { withRuntime } from "../with-runtime.js";
-import { withTallies } from "../with-tallies.js";
+import { withRuntime, withTallies } from "../with-runtime.js";
 
 export const failuresCommand = new Command("failures")
   .description("review the latest runs that failed or were reworked")

@@ -3,7 +3,7 @@ import { Period } from "../../ledger/metrics/periods.js";
 import { type MetricsQuery, readMetrics } from "../../runtime/metrics.js";
 import { showMetrics } from "../show/metrics.js";
 import { type JsonFlag, printJson } from "../terminal.js";
-import { withTallies } from "../with-tallies.js";
+import { withTallies } from "../with-runtime.js";
 
 export const metricsCommand = new Command("metrics")
   .description("measure the handoffs of stored sessions, by workflow, role and period")

@@ -9,20 +9,19 @@ import { Keyring } from "../../console/sign-in/keyring.js";
 import { signInRoutes } from "../../console/sign-in/routes.js";
 import { parseInput } from "../../contracts/errors.js";
 import { accountsFromEnv } from "../../runtime/approvers.js";
-import type { Report } from "../../runtime/work/report.js";
+import type { LogEntry } from "../../runtime/work/log.js";
 import { Worker } from "../../runtime/work/worker.js";
 import { readConfig } from "../config.js";
-import { logReport } from "../log-report.js";
 import { queueOption, wantsQueue, withQueue } from "../queue-flag.js";
+import { printLogEntry, untilStopped } from "../serving.js";
 import { bold, type JsonFlag, printJson } from "../terminal.js";
-import { untilStopped } from "../until-stopped.js";
 import { withRuntime } from "../with-runtime.js";
 
 type Flags = JsonFlag & { port: string; host: string; publicUrl?: string };
 
-interface Telling {
+interface ServerOutput {
   ready(url: string): void;
-  report(report: Report): void;
+  log(entry: LogEntry): void;
 }
 
 const Port = z
@@ -53,9 +52,9 @@ export const serveCommand = new Command("serve")
       publicUrl: parseInput(PublicUrl.optional(), flags.publicUrl, "--public-url"),
     };
     const { keyring, ...signOn } = await chooseSignOn(address);
-    const tell: Telling = {
+    const tell: ServerOutput = {
       ready: (url) => announce(address.publicUrl?.origin ?? url, keyring?.operator?.code, flags),
-      report: (each) => ["failed", "stalled", "recovered"].includes(each.event) && logReport(each, flags),
+      log: (each) => ["failed", "stalled", "recovered"].includes(each.event) && printLogEntry(each, flags),
     };
 
     const open = (wake?: Backend["wake"]) =>
@@ -80,7 +79,7 @@ async function chooseSignOn(address: Address) {
 /** Serves until `stop`, and then lets the sessions that are running finish. */
 async function serve(
   options: ConsoleOptions & { host: string; port: number },
-  { ready, report }: Telling,
+  { ready, log }: ServerOutput,
   stop: AbortSignal,
 ) {
   const { runtime, storage, wake } = options;
@@ -89,7 +88,7 @@ async function serve(
   ready(server.url);
 
   // With no workers, the server is its own: it follows up deadlines, and finishes what a crash left undone.
-  const sweeping = !wake && new Worker({ runtime, sessions: storage.sessions, report, ...SWEEP }).run(stop);
+  const sweeping = !wake && new Worker({ runtime, sessions: storage.sessions, log, ...SWEEP }).run(stop);
   if (!stop.aborted) await once(stop, "abort");
   setTimeout(() => cutOff.abort(), SWEEP.graceMs).unref();
   await Promise.all([server.close(), sweeping]);

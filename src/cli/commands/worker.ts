@@ -1,12 +1,11 @@
 import { Command } from "commander";
 import { parseInput } from "../../contracts/errors.js";
 import { Duration, milliseconds } from "../../contracts/time.js";
-import type { Report } from "../../runtime/work/report.js";
+import type { LogEntry } from "../../runtime/work/log.js";
 import { Worker } from "../../runtime/work/worker.js";
-import { logReport } from "../log-report.js";
 import { DEFAULT_QUEUE, withQueue } from "../queue-flag.js";
+import { printLogEntry, untilStopped } from "../serving.js";
 import type { JsonFlag } from "../terminal.js";
-import { untilStopped } from "../until-stopped.js";
 import { wholeNumber } from "../whole-number.js";
 import { withRuntime } from "../with-runtime.js";
 
@@ -27,7 +26,7 @@ export const workerCommand = new Command("worker")
     const { queue, concurrency } = flags;
     const graceMs = parseInput(Wait, flags.grace, "--grace");
     const sweepMs = parseInput(Wait, flags.sweep, "--sweep");
-    const options = { concurrency, graceMs, sweepMs, report: (each: Report) => logReport(each, flags) };
+    const options = { concurrency, graceMs, sweepMs, log: (each: LogEntry) => printLogEntry(each, flags) };
     await untilStopped((stop) =>
       withQueue(queue, (jobs) =>
         withRuntime((runtime, { sessions }) => new Worker({ runtime, sessions, jobs, ...options }).run(stop)),

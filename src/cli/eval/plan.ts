@@ -7,7 +7,7 @@ import { modelsFromEnv } from "../../models/openai.js";
 import { type EvalFlags, pricesOf } from "./flags.js";
 import { readDataset } from "./read-dataset.js";
 
-/** The model that the environment names, or else nobody. */
+/** The model that the environment names, or else the offline responder. */
 export function responderFor(flags: EvalFlags): Responder {
   const { cache, maxTokens, maxCost } = flags;
   const prices = pricesOf(flags);

@@ -4,7 +4,7 @@ import { preamble } from "../../evals/report/preamble.js";
 import type { Report } from "../../evals/report/report.js";
 import { tablesOf } from "../../evals/report/tables.js";
 import type { Experiment, TrialResult } from "../../evals/run/run-trials.js";
-import { save } from "../save.js";
+import { save } from "../files.js";
 import { showTable } from "../show/table.js";
 import { bold, inline, printJson, warning } from "../terminal.js";
 import type { EvalFlags } from "./flags.js";

@@ -7,9 +7,9 @@ import type { Dataset } from "../../evals/cases/case.js";
 import { loadSuite } from "../../evals/cases/load-suite.js";
 import { replayOf } from "../../evals/cases/replay.js";
 import { findWorkflow } from "../../runtime/host.js";
+import { readText } from "../files.js";
 import { loadWorkflows, suiteFiles } from "../load-workflows.js";
 import { readConversations } from "../read-conversations.js";
-import { readText } from "../read-text.js";
 import type { EvalFlags } from "./flags.js";
 
 /** The cases that the command line names, narrowed by `--split` and `--limit`. */

@@ -3,8 +3,8 @@ import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { InputError } from "../../contracts/errors.js";
 import { CONFIG_FILES, readConfig } from "../config.js";
+import { readText } from "../files.js";
 import { loadWorkflows } from "../load-workflows.js";
-import { readText } from "../read-text.js";
 import { type Names, namesOf } from "./name.js";
 import { EMPTY_CONFIG, withListed, withStudioEntry, withStudioGraph } from "./register.js";
 

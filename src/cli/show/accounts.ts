@@ -1,5 +1,7 @@
 import { textOf } from "../../contracts/json.js";
-import { UNKNOWN } from "../../ledger/erasure.js";
+import type { SentMessage } from "../../contracts/tail.js";
+import { detailsOf } from "../../ledger/decision-fields.js";
+import { UNKNOWN } from "../../ledger/events.js";
 import type { EffectAccount, Responsible } from "../../ledger/replay/effects.js";
 import type {
   Decided,
@@ -9,8 +11,15 @@ import type {
   Sent,
   StaffHandoff,
 } from "../../ledger/replay/handoff-account.js";
-import { privilegeInWords, who, words } from "../../ledger/replay/wording.js";
-import { inline } from "../terminal.js";
+import {
+  contentOf,
+  interimInWords,
+  privilegeInWords,
+  senderOf,
+  who,
+  words,
+} from "../../ledger/replay/wording.js";
+import { inline, printable } from "../terminal.js";
 
 /** Labels, each with its lines. One with none is left out. */
 type Fields = Record<string, string | string[] | null | undefined>;
@@ -19,7 +28,9 @@ const OMITTED_SHOWN = 3;
 
 export function showHandoff(handoff: HandoffAccount): string {
   const { id, from, to, outcome, why, wentOn, erased } = handoff;
-  return showAccount(`${id}  ${from} → ${to}: ${words(outcome)}${erased ? " (erased)" : ""}`, {
+  const continues = handoff.receiver === "role" && handoff.sent?.envelope.continues;
+  const title = continues ? `${to} went on from ${continues}` : `${from} → ${to}`;
+  return showAccount(`${id}  ${title}: ${words(outcome)}${erased ? " (erased)" : ""}`, {
     Why: why,
     ...(handoff.receiver === "role" ? roleFields(handoff) : staffFields(handoff)),
     "Went on": erased ? null : wentOn,
@@ -56,8 +67,10 @@ function roleFields({ parallel, sent, raisedPrivilege, refusal, returned, review
     ...(sent && sentFields(sent)),
     Privilege: raisedPrivilege && privilegeInWords(raisedPrivilege),
     Refused: refusal && `${words(refusal.check)}: ${refusal.missing.join(", ")}`,
+    Rounds: returned?.rounds?.flatMap(showMessage),
     "Came back": packet && [
-      [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),
+      interimInWords(returned) ??
+        [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),
       ...(packet.result === null ? [] : [`result ${textOf(packet.result)}`]),
       ...packet.missing.map((lack) => `lacks ${lack}`),
       ...packet.effects.map(({ name }) => `proposes ${name}`),
@@ -66,7 +79,7 @@ function roleFields({ parallel, sent, raisedPrivilege, refusal, returned, review
   };
 }
 
-function sentFields({ envelope, contextTokens, leftOut, omitted = [] }: Sent): Fields {
+function sentFields({ envelope, contextTokens, leftOut, omitted = [], appended }: Sent): Fields {
   const carried = new Set([
     ...envelope.facts.map(({ key }) => key),
     ...Object.keys(envelope.results).map((role) => `the result of ${role}`),
@@ -75,9 +88,18 @@ function sentFields({ envelope, contextTokens, leftOut, omitted = [] }: Sent): F
   const examples = omitted.slice(0, OMITTED_SHOWN).map(({ reason, text }) => `${reason}: ${text}`);
   return {
     Goal: envelope.goal,
-    Sent: [`${contextTokens} tokens`, ...carried].join(", "),
+    Sent: envelope.continues
+      ? `the packet of ${envelope.continues} and its tail, ${contextTokens} tokens`
+      : [`${contextTokens} tokens`, ...carried].join(", "),
+    Appended: appended?.flatMap(showMessage),
     "Left out": counts.length > 0 ? [counts.join(", "), ...examples] : null,
   };
+}
+
+/** Each line of a message stands behind a margin, so that none can pose as the start of another message. */
+function showMessage(message: SentMessage): string[] {
+  const lines = printable(contentOf(message)).split("\n");
+  return [senderOf(message), ...lines.map((line) => `│ ${line}`)];
 }
 
 function staffFields({ escalation, claims, refusals, decided }: StaffHandoff): Fields {
@@ -92,7 +114,9 @@ function staffFields({ escalation, claims, refusals, decided }: StaffHandoff): F
 
 function showDecision({ decision, changes, ...act }: Decided): string {
   const changed = changes.map(({ what, from, to }) => `${what} from ${textOf(from)} to ${textOf(to)}`);
-  return [`${words(decision.type)} by ${who(act)}`, ...changed, decision.reason].filter(Boolean).join("; ");
+  return [`${words(decision.type)} by ${who(act)}`, ...changed, ...detailsOf(decision), decision.reason]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function showRefusal({ decision, why, ...act }: RefusedDecision): string {

@@ -1,15 +1,18 @@
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import type { Attribution } from "../../ledger/attribution/attribution.js";
 import { CAUSE_LABELS } from "../../ledger/attribution/causes.js";
-import type { Erasure } from "../../ledger/erasure.js";
+import type { Erasure } from "../../ledger/events.js";
 import type { Findings } from "../../ledger/findings.js";
-import type { Checked } from "../../ledger/ledger-file.js";
+import type { CheckedLedger } from "../../ledger/ledger-file.js";
 import { tell } from "../../ledger/replay/story.js";
 import { bold, dim, inline, warning } from "../terminal.js";
 import { showEffect, showHandoff } from "./accounts.js";
 
 /** The story, then what is drawn from it, and last the verdict on the chain. */
-export function showAudit(checked: Checked & { vouched?: number }, findings: Findings | undefined): string {
+export function showAudit(
+  checked: CheckedLedger & { vouched?: number },
+  findings: Findings | undefined,
+): string {
   const { events, head, problem, vouched } = checked;
   // An altered payload may have any shape, so a broken chain is listed and not retold.
   if (!findings) {

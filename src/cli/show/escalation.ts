@@ -1,9 +1,12 @@
+import type { DecisionType, Reason } from "../../contracts/decision.js";
 import type { TracedArgument } from "../../contracts/effect.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { Source } from "../../contracts/fact.js";
 import { textOf } from "../../contracts/json.js";
+import { ownFieldsOf } from "../../ledger/decision-fields.js";
 import { words } from "../../ledger/replay/wording.js";
 import { renderFact } from "../../packets/render-facts.js";
+import { asArgument } from "../decision-from-flags.js";
 import { bold, commandLine, dim, inline, quoted, warning } from "../terminal.js";
 
 const BASIS: Record<TracedArgument["basis"], string> = {
@@ -51,15 +54,16 @@ function showSource({ kind, id, quote, path }: Source): string {
   return `${kind === "artifact" ? "tool result" : kind} ${id}${path ? `: ${path}` : ""}`;
 }
 
-const FLAGS: Record<Escalation["reason"], string> = {
-  approval: "approve",
-  stuck: "approve",
-  conflict: 'answer --set text="YOUR_RULING"',
-  in_doubt: "answer --set happened=YES_OR_NO",
-};
-
 export function howToDecide({ id, reason, options }: Escalation): string {
-  const others = options.slice(1).map((option) => option.replace("_", "-"));
-  const or = others.length > 0 ? dim(`\n(or ${others.join(", ")}: see decide --help)`) : "";
-  return `To decide: ${commandLine(`decide ${id} ${FLAGS[reason]} --as YOUR_NAME`)}${or}`;
+  const [first = "approve", ...others] = options;
+  const or = others.length > 0 ? dim(`\n(or ${others.map(asArgument).join(", ")}: see decide --help)`) : "";
+  const settings = settingsFor(first, reason).map((setting) => ` --set ${setting}`);
+  return `To decide: ${commandLine(`decide ${id} ${asArgument(first)}${settings.join("")} --as YOUR_NAME`)}${or}`;
+}
+
+function settingsFor(type: DecisionType, reason: Reason): string[] {
+  if (type === "answer") return [reason === "in_doubt" ? "happened=YES_OR_NO" : 'text="YOUR_RULING"'];
+  return ownFieldsOf(type).flatMap(({ name, isRequired, placeholder }) =>
+    isRequired ? `${name}="${placeholder}"` : [],
+  );
 }

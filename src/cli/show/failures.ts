@@ -1,4 +1,4 @@
-import type { Failure, Failures, Recurring } from "../../runtime/failures.js";
+import type { Failure, Failures, RecurringFact } from "../../runtime/failures.js";
 import { bold, dim, inline } from "../terminal.js";
 import { showAttribution } from "./audit.js";
 import { showCauses } from "./metrics.js";
@@ -21,7 +21,7 @@ function showFailure(failure: Failure): string {
   return [heading, showAttribution(failure), ...lacked].join("\n");
 }
 
-function showRecurring(title: string, facts: readonly Recurring[]): string {
+function showRecurring(title: string, facts: readonly RecurringFact[]): string {
   if (facts.length === 0) return `${bold(title)}: nothing.`;
   const rows = facts.map(({ workflow, role, fact, runs }) => [fact, `${workflow}/${role}`, String(runs)]);
   return showTable({ title, head: ["Fact", "Role", "Runs"], rows });

@@ -1,6 +1,6 @@
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { tell } from "../../ledger/replay/story.js";
-import { words } from "../../ledger/replay/wording.js";
+import { interimInWords, words } from "../../ledger/replay/wording.js";
 import { bold, dim, inline, warning } from "../terminal.js";
 
 /** Prints each handoff as it happens, and whatever else changes the course of the run. */
@@ -19,8 +19,10 @@ function describe(event: LedgerEvent): string | undefined {
       return (event.payload.failure ? warning : dim)(inline(tell(event)));
     case "handoff.sent": {
       const { envelope, contextTokens, historyTokens } = event.payload;
-      const { handoffFrom, handoffTo, trigger, goal, why } = envelope;
+      const { handoffFrom, handoffTo, trigger, goal, why, continues } = envelope;
       const again = trigger === "first_try" ? "" : ` (${words(trigger)})`;
+      if (continues)
+        return `${id}${bold(inline(`${handoffTo} goes on from ${continues}`))}${again}  packet and tail ${contextTokens} tokens, history ${historyTokens}`;
       return [
         `${id}${bold(inline(`${handoffFrom} → ${handoffTo}`))}${again}  packet ${contextTokens} tokens, history ${historyTokens}`,
         `    goal: ${inline(goal)}`,
@@ -29,7 +31,7 @@ function describe(event: LedgerEvent): string | undefined {
     }
     case "handoff.returned": {
       const { summary, outcome } = event.payload.packet;
-      return `${id}${bold(`${event.actor} → review`)}  ${inline(summary || outcome)}`;
+      return `${id}${bold(`${event.actor} → review`)}  ${inline(interimInWords(event.payload) ?? (summary || outcome))}`;
     }
     case "escalation.raised":
       return `${id}${bold(`${event.payload.escalation.envelope.handoffFrom} → staff`)}  ${inline(event.payload.escalation.envelope.why)}`;

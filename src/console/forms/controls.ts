@@ -53,7 +53,7 @@ export function control(field: Field, text: string): Markup {
   return html`<input name="${name}" value="${text}" type="number" step="${spec.type === "integer" ? 1 : "any"}" />`;
 }
 
-/** The value that it holds is always among them, or a browser would choose another in silence. */
+/** A field's own value is always among its options, or a browser would choose another in silence. */
 function optionsOf(field: Field): Option[] {
   const { kind, choices, isNullable, isRequired, spec } = field;
   const blank = isNullable || !isRequired || shownIn(field) === "" ? [""] : [];

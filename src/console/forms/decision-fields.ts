@@ -1,8 +1,10 @@
 import { z } from "zod";
-import type { Grant } from "../../contracts/authority.js";
-import { editableOf } from "../../contracts/editable.js";
+import type { DecisionType } from "../../contracts/decision.js";
+import type { Grant } from "../../contracts/envelope.js";
 import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import type { EffectDefinition, Workflow } from "../../contracts/workflow.js";
+import { editableOf } from "../../contracts/workflow.js";
+import { ownSchemaOf } from "../../ledger/decision-fields.js";
 import { type Field, fieldsOf } from "./fields.js";
 
 export type DecisionFields = ReturnType<typeof decisionFields>;
@@ -23,6 +25,12 @@ export function decisionFields(escalation: Escalation, workflow: Workflow) {
     roles: [...workflow.roles.keys()],
     grants: grantsIn(workflow),
   };
+}
+
+/** The form of a kind of decision that has none written for it. */
+export function fieldsBySchema(type: DecisionType): Field[] {
+  const schema = ownSchemaOf(type);
+  return Object.keys(schema.shape).length > 0 ? fieldsOf("fields", schema) : [];
 }
 
 const asText = (field: Field): Field => ({ ...field, kind: "text" });

@@ -1,12 +1,14 @@
 import { html } from "hono/html";
-import type { DecisionType } from "../../contracts/decision.js";
+import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
 import type { Escalation } from "../../contracts/escalation.js";
+import { words } from "../../ledger/replay/wording.js";
 import type { Content } from "../views/parts.js";
+import { capitalised } from "../views/text.js";
 import { control, controls, labelled, type Option, radios, select, textarea } from "./controls.js";
-import type { DecisionFields } from "./decision-fields.js";
+import { type DecisionFields, fieldsBySchema } from "./decision-fields.js";
 import { shownIn } from "./fields.js";
 
-interface Given {
+interface FormInput {
   escalation: Escalation;
   fields: DecisionFields;
   typed: URLSearchParams;
@@ -20,17 +22,18 @@ interface Form {
   body?: Content;
   /** Its button's words, if they are not the title. */
   submit?: string;
+  requiresReason?: boolean;
 }
 
 const GRANTS = { read: "Call", decide: "Propose", edit: "Write the draft" };
 const HAPPENED = { yes: "It took hold", no: "It did not" };
 
-function approve({ escalation: { effect } }: Given): Form {
+function approve({ escalation: { effect } }: FormInput): Form {
   if (!effect) return { title: "Approve to try again", about: "The run goes on from the step that stopped." };
   return { title: "Approve", about: `${effect.name} runs once, with exactly these arguments.` };
 }
 
-function edit({ escalation: { effect }, fields, typed }: Given): Form {
+function edit({ escalation: { effect }, fields, typed }: FormInput): Form {
   const isWhole = effect?.arguments.every(({ name }) => fields.args.some(({ path }) => path[0] === name));
   const about = isWhole
     ? "It runs with your changes, and the ledger keeps both versions."
@@ -39,12 +42,17 @@ function edit({ escalation: { effect }, fields, typed }: Given): Form {
   return { title: "Edit", about, body, submit: "Approve with changes" };
 }
 
-function reject({ escalation: { effect } }: Given): Form {
-  if (!effect) return { title: "Reject to give up", about: "This work is dropped, and the user is told so." };
-  return { title: "Reject", about: `${effect.name} does not run.` };
+function reject({ escalation: { effect } }: FormInput): Form {
+  if (!effect)
+    return {
+      title: "Reject to give up",
+      about: "This work is dropped, and the user is told so.",
+      requiresReason: true,
+    };
+  return { title: "Reject", about: `${effect.name} does not run.`, requiresReason: true };
 }
 
-function answer({ escalation: { reason }, fields, typed }: Given): Form {
+function answer({ escalation: { reason }, fields, typed }: FormInput): Form {
   if (reason === "in_doubt") {
     const body = html`<fieldset>
       <legend>What happened?</legend>
@@ -57,14 +65,10 @@ function answer({ escalation: { reason }, fields, typed }: Given): Form {
     labelled(reason === "conflict" ? "Your ruling" : "Your answer", textarea("text", typed.get("text"))),
     folded("Confirm facts", facts, hasAny(typed, "facts")),
   ];
-  return {
-    title: "Answer",
-    about: "The roles go on with your words, and with any facts that you confirm.",
-    body,
-  };
+  return { title: "Answer", about: DECISIONS.answer.about, body };
 }
 
-function takeOver({ escalation: { effect, assignment }, fields, typed }: Given): Form {
+function takeOver({ escalation: { effect, assignment }, fields, typed }: FormInput): Form {
   const roles = fields.roles.map((role): Option => [role, role]);
   const grants = fields.grants.map(
     ({ kind, name }): Option => [`${kind}:${name}`, `${GRANTS[kind]} ${name}`],
@@ -106,10 +110,21 @@ function folded(title: string, fields: Content[], isOpen: boolean): Content {
   );
 }
 
-export const DECISION_FORMS: Record<DecisionType, (given: Given) => Form> = {
+/** The kinds whose forms are written by hand, since they depend on the question and its workflow. */
+const OVERRIDES: Partial<Record<DecisionType, (input: FormInput) => Form>> = {
   approve,
   edit,
   reject,
   answer,
   take_over: takeOver,
 };
+
+export function formFor(type: DecisionType, input: FormInput): Form {
+  return (
+    OVERRIDES[type]?.(input) ?? {
+      title: capitalised(words(type)),
+      about: DECISIONS[type].about,
+      body: controls(fieldsBySchema(type), input.typed),
+    }
+  );
+}

@@ -4,10 +4,10 @@ import { InputError, parseInput } from "../../contracts/errors.js";
 import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import { isObject } from "../../contracts/json.js";
 import type { Workflow } from "../../contracts/workflow.js";
-import { type DecisionFields, decisionFields } from "./decision-fields.js";
+import { type DecisionFields, decisionFields, fieldsBySchema } from "./decision-fields.js";
 import { readFields } from "./read-fields.js";
 
-interface Form {
+interface PostedForm {
   typed: URLSearchParams;
   fields: DecisionFields;
   escalation: Escalation;
@@ -29,19 +29,19 @@ export function readDecision(
     by,
     reason: filled(typed, "reason"),
     clarity: clarity && Number(clarity),
-    ...READERS[type]({ typed, fields, escalation }),
+    ...(OVERRIDES[type]?.({ typed, fields, escalation }) ?? Object(readFields(fieldsBySchema(type), typed))),
   };
   return parseInput(Decision, decision, "The form");
 }
 
 const filled = (typed: URLSearchParams, name: string) => typed.get(name)?.trim() || undefined;
 
-function reject({ typed }: Form): object {
+function reject({ typed }: PostedForm): object {
   if (!filled(typed, "reason")) throw new InputError("Give a reason for rejecting it.");
   return {};
 }
 
-function edit({ typed, fields, escalation }: Form): object {
+function edit({ typed, fields, escalation }: PostedForm): object {
   const before = argumentsShown(escalation);
   const after = readFields(fields.args, typed, before);
   if (!isObject(after)) throw new InputError("The arguments must be a JSON object.");
@@ -56,7 +56,7 @@ function edit({ typed, fields, escalation }: Form): object {
   return { args: Object.fromEntries(changed) };
 }
 
-function answer({ typed, fields }: Form): object {
+function answer({ typed, fields }: PostedForm): object {
   const facts = fields.facts
     .map(({ key, fields: own }) => [key, readFields(own, typed)])
     .filter(([, value]) => value !== undefined);
@@ -68,7 +68,7 @@ function answer({ typed, fields }: Form): object {
   };
 }
 
-function takeOver({ typed, fields }: Form): object {
+function takeOver({ typed, fields }: PostedForm): object {
   const constraints = readFields(fields.constraints, typed) as string | undefined;
   const [, kind, name] = /^(\w*):?(.*)$/s.exec(filled(typed, "grant") ?? "") ?? [];
   return {
@@ -80,8 +80,8 @@ function takeOver({ typed, fields }: Form): object {
   };
 }
 
-const READERS: Record<DecisionType, (form: Form) => object> = {
-  approve: () => ({}),
+/** These read the forms that `decision-forms.ts` writes by hand. */
+const OVERRIDES: Partial<Record<DecisionType, (form: PostedForm) => object>> = {
   reject,
   edit,
   answer,

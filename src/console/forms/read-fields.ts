@@ -1,7 +1,16 @@
+import type { Context } from "hono";
 import { InputError } from "../../contracts/errors.js";
 import { isObject, type Json, parseJson, textOf } from "../../contracts/json.js";
 import { escapesIn } from "../views/text.js";
 import { type Field, shownIn } from "./fields.js";
+
+/** What was typed into a form. A browser sends each line break as CRLF, whatever the field held. */
+export async function typedIn(c: Context): Promise<URLSearchParams> {
+  const fields = [...new URLSearchParams(await c.req.text())];
+  return new URLSearchParams(
+    fields.map(([name, text]): [string, string] => [name, text.replace(/\r\n?/g, "\n")]),
+  );
+}
 
 /** `before` with what was typed over it. A field that was left alone keeps its value to the last character. */
 export function readFields(

@@ -9,7 +9,7 @@ import type { Account } from "../../runtime/approvers.js";
 export const COOKIE = "baton_session";
 export const COOKIE_MS = milliseconds("12h");
 
-interface Holder {
+interface TokenOwner {
   approver: Approver;
   token: string;
 }
@@ -18,30 +18,30 @@ interface Holder {
 export class Keyring {
   /** With no approvers configured, one operator may do anything. Both secrets end with the process. */
   readonly operator?: { token: string; code: string | undefined };
-  private readonly holders: Holder[];
+  private readonly owners: TokenOwner[];
 
   constructor(
     accounts: readonly Account[],
     private readonly clock: Clock = () => new Date(),
   ) {
-    this.holders = accounts.flatMap(({ token, ...approver }) => (token ? { approver, token } : []));
+    this.owners = accounts.flatMap(({ token, ...approver }) => (token ? { approver, token } : []));
     if (accounts.length === 0) {
       this.operator = { token: secret(), code: secret() };
-      this.holders.push({ approver: { name: "operator" }, token: this.operator.token });
+      this.owners.push({ approver: { name: "operator" }, token: this.operator.token });
     }
-    if (this.holders.length === 0)
+    if (this.owners.length === 0)
       throw new InputError('Nobody could sign in: give an approver in BATON_APPROVERS a "token".');
   }
 
   readonly authenticate = ({ headers }: Request): Approver | undefined => {
     const [, bearer] = /^Bearer +(\S+)$/i.exec(headers.get("Authorization") ?? "") ?? [];
     const cookie = parse(headers.get("Cookie") ?? "", COOKIE)[COOKIE];
-    return (bearer ? this.holderOfToken(bearer) : this.holderOfCookie(cookie ?? ""))?.approver;
+    return (bearer ? this.ownerOfToken(bearer) : this.ownerOfCookie(cookie ?? ""))?.approver;
   };
 
   cookieForToken(token: string): string | undefined {
-    const holder = this.holderOfToken(token);
-    return holder && cookieOf(holder, this.clock().getTime() + COOKIE_MS);
+    const owner = this.ownerOfToken(token);
+    return owner && cookieOf(owner, this.clock().getTime() + COOKIE_MS);
   }
 
   /** The code works once, so that the link is worth nothing in a log or a browser's history. */
@@ -51,19 +51,19 @@ export class Keyring {
     return this.cookieForToken(this.operator.token);
   }
 
-  private holderOfToken(given: string): Holder | undefined {
-    return this.holders.find(({ token }) => isSame(given, token));
+  private ownerOfToken(given: string): TokenOwner | undefined {
+    return this.owners.find(({ token }) => isSame(given, token));
   }
 
-  private holderOfCookie(cookie: string): Holder | undefined {
+  private ownerOfCookie(cookie: string): TokenOwner | undefined {
     const expiresAt = Number.parseInt(cookie, 10);
     const isLive = expiresAt > this.clock().getTime();
-    return this.holders.find((holder) => isLive && isSame(cookie, cookieOf(holder, expiresAt)));
+    return this.owners.find((owner) => isLive && isSame(cookie, cookieOf(owner, expiresAt)));
   }
 }
 
-/** Signed with the person's own token: so it outlasts a restart, holds on every server, and ends with the token. */
-function cookieOf({ approver, token }: Holder, expiresAt: number): string {
+/** A cookie is signed with the person's own token, so that it outlasts a restart, holds on every server, and ends with the token. */
+function cookieOf({ approver, token }: TokenOwner, expiresAt: number): string {
   const signed = JSON.stringify([COOKIE, approver.name, expiresAt]);
   return `${expiresAt}.${createHmac("sha256", token).update(signed).digest("base64url")}`;
 }
@@ -72,7 +72,7 @@ function secret(): string {
   return randomBytes(24).toString("base64url");
 }
 
-/** Digests are compared, since they are of one length. */
+/** Digests are compared, since `timingSafeEqual` needs two values of one length. */
 function isSame(given: string, expected: string): boolean {
   return timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(expected)));
 }

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { deleteCookie, setCookie } from "hono/cookie";
-import type { Env } from "../env.js";
-import { typedIn } from "../forms/typed.js";
+import type { Env } from "../access.js";
+import { typedIn } from "../forms/read-fields.js";
 import { type Address, limitBody } from "../guards.js";
 import { render } from "../views/layout.js";
 import { COOKIE, COOKIE_MS, type Keyring } from "./keyring.js";
@@ -13,7 +13,7 @@ export function signInRoutes(keyring: Keyring, { publicUrl }: Address = {}): Hon
   function enter(c: Context<Env>, cookie: string | undefined, next: string, refusal: string) {
     if (!cookie) return render(c, signInPage({ next, hasOperator, refusal }), 401);
     const secure = publicUrl?.protocol === "https:";
-    // Lax and not Strict, so that a link to a question works from an email.
+    // The cookie is Lax and not Strict, so that a link to a question works from an email.
     setCookie(c, COOKIE, cookie, { httpOnly: true, sameSite: "Lax", secure, maxAge: COOKIE_MS / 1000 });
     return c.redirect(next, 303);
   }

@@ -34,7 +34,7 @@ export function limitTag({ reason, effect }: Escalation, workflow: string, appro
   return isOver ? tag("warn", "Over your limit") : null;
 }
 
-/** What rules produced must not pass for a language model's work. */
+/** A session that used the stand-in is tagged, so that its rules never pass for a language model. */
 export function standInTag(events: readonly LedgerEvent[]): Content {
   const usage = events.flatMap(({ payload }) => (payload && "usage" in payload ? payload.usage : []));
   return usage.some(({ model }) => model === "stand-in") && tag("plain", "Stand-in model");

@@ -1,12 +1,12 @@
 import { html } from "hono/html";
 import { beyondAuthority } from "../../contracts/approver.js";
-import type { DecisionType } from "../../contracts/decision.js";
+import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import { findWorkflow } from "../../runtime/host.js";
 import type { Access } from "../access.js";
 import { labelled, type Option, radios, textarea } from "../forms/controls.js";
 import { decisionFields } from "../forms/decision-fields.js";
-import { DECISION_FORMS } from "../forms/decision-forms.js";
+import { formFor } from "../forms/decision-forms.js";
 import { type Markup, notice } from "./parts.js";
 
 /** A form that was posted and refused. */
@@ -28,7 +28,8 @@ export function decideCard(
   const fields = decisionFields(escalation, findWorkflow(access.workflows, workflow));
   // An edit is held to the limit by its own amount, which is not known yet.
   const barred = (action: DecisionType) => {
-    const amount = action === "approve" && reason === "approval" ? effect?.amount : undefined;
+    const runsAsShown = reason === "approval" && DECISIONS[action].effect === "approved" && action !== "edit";
+    const amount = runsAsShown ? effect?.amount : undefined;
     return beyondAuthority(access.approver, { workflow, action, amount });
   };
   const posted = options.find((type) => type === refused?.typed.get("type"));
@@ -37,14 +38,20 @@ export function decideCard(
 
   const choices = offered.map((type) => {
     const typed = (type === posted && refused?.typed) || new URLSearchParams();
-    const { title, about, body, submit = title } = DECISION_FORMS[type]({ escalation, fields, typed });
+    const {
+      title,
+      about,
+      body,
+      submit = title,
+      requiresReason,
+    } = formFor(type, { escalation, fields, typed });
     const why = barred(type);
     const form = html`<form method="post" class="stack">
       <input type="hidden" name="type" value="${type}" />
       <p class="quiet">${about}</p>
       ${body}
       ${
-        type === "reject"
+        requiresReason
           ? labelled(
               "Reason",
               textarea("reason", typed.get("reason"), { isRequired: true }),
@@ -59,7 +66,7 @@ export function decideCard(
         <legend>How clear was the question? <span class="quiet">5 is clearest</span></legend>
         ${radios("clarity", RATINGS, typed.get("clarity"))}
       </fieldset>
-      <button class="${type === "reject" ? "danger" : "primary"}">${submit}</button>
+      <button class="${DECISIONS[type].effect === "rejected" ? "danger" : "primary"}">${submit}</button>
     </form>`;
     return html`<details name="decision" ${type === (posted ?? likeliest(escalation)) && "open"}>
       <summary>${title}</summary>
@@ -69,7 +76,7 @@ export function decideCard(
   return html`<section class="card decide" aria-label="Decide">${choices}</section>`;
 }
 
-/** A step that is stuck has no usual way out, unless it asks for a ruling. */
+/** The form that is open at first. A stuck task has no usual way out, unless it asks for a ruling. */
 function likeliest({ reason, failure, options }: Escalation): DecisionType | undefined {
   if (reason !== "stuck") return options[0];
   return failure === "needs_judgement" ? "answer" : undefined;

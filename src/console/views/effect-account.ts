@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { UNKNOWN } from "../../ledger/erasure.js";
+import { UNKNOWN } from "../../ledger/events.js";
 import type { EffectAccount, Responsible } from "../../ledger/replay/effects.js";
 import { privilegeInWords } from "../../ledger/replay/wording.js";
 import { decisionInWords, refusalInWords } from "./handoff.js";

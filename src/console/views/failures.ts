@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { CAUSE_LABELS, Cause } from "../../ledger/attribution/causes.js";
-import type { Failure, Failures, Recurring } from "../../runtime/failures.js";
+import type { Failure, Failures, RecurringFact } from "../../runtime/failures.js";
 import type { Access } from "../access.js";
 import type { Page } from "./layout.js";
 import { heading, workflowFilter } from "./listing.js";
@@ -34,7 +34,7 @@ function row({ sessionId, workflow, at, status, cause, handoffId, role, evidence
   </li>`;
 }
 
-function facts(title: string, recurring: readonly Recurring[]): Content {
+function facts(title: string, recurring: readonly RecurringFact[]): Content {
   const rows = recurring.map(({ fact, role, workflow, runs }) => [prose(fact), role, workflow, runs]);
   return (
     rows.length > 0 && html`<h2>${title}</h2>${table(title, ["Fact", "Role", "Workflow", "Runs"], rows)}`

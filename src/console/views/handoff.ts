@@ -1,5 +1,8 @@
 import { html } from "hono/html";
+import { DECISIONS } from "../../contracts/decision.js";
 import { textOf } from "../../contracts/json.js";
+import type { SentMessage } from "../../contracts/tail.js";
+import { detailsOf } from "../../ledger/decision-fields.js";
 import type {
   Decided,
   HandoffAccount,
@@ -8,8 +11,14 @@ import type {
   Sent,
   StaffHandoff,
 } from "../../ledger/replay/handoff-account.js";
-import { DECIDED } from "../../ledger/replay/story.js";
-import { privilegeInWords, who, words } from "../../ledger/replay/wording.js";
+import {
+  contentOf,
+  interimInWords,
+  privilegeInWords,
+  senderOf,
+  who,
+  words,
+} from "../../ledger/replay/wording.js";
 import { type Cite, factGroups } from "./evidence.js";
 import {
   bullets,
@@ -28,9 +37,11 @@ import { between, capitalised, counted, figure } from "./text.js";
 export function handoffCard(handoff: HandoffAccount, cite: Cite): Markup {
   const { id, from, to, outcome, sentAt, endedAt, erased } = handoff;
   const { gist, note, sections } = handoff.receiver === "role" ? toRole(handoff, cite) : toStaff(handoff);
+  const continues = handoff.receiver === "role" && handoff.sent?.envelope.continues;
+  const origin = continues ? html`went on from ${linkTo(continues)}` : html`from ${from}`;
   return html`<details class="card handoff" id="${id}">
     <summary>
-      <span class="meta"><b>${to}</b> <span>from ${from}</span> ${stateTag(outcome)}</span>
+      <span class="meta"><b>${to}</b> <span>${origin}</span> ${stateTag(outcome)}</span>
       <span class="gist">${erased ? "Its content was erased." : gist && prose(gist)}</span>
       <small>${[note, endedAt && between(sentAt, endedAt)].filter(Boolean).join(" · ")}</small>
     </summary>
@@ -38,22 +49,34 @@ export function handoffCard(handoff: HandoffAccount, cite: Cite): Markup {
   </details>`;
 }
 
+const linkTo = (handoffId: string) => html`<a href="#${handoffId}">${handoffId}</a>`;
+
 function toRole(handoff: RoleHandoff, cite: Cite) {
   const { sent, returned, refusal, setback } = handoff;
+  const continues = sent?.envelope.continues;
+  const interim = returned && interimInWords(returned);
   const sections: Record<string, Content> = {
     Sent: sent && whatWasSent(handoff, sent, cite),
-    "Left out": sent && whatWasLeftOut(sent),
+    "Left out": sent && !continues && whatWasLeftOut(sent),
+    Rounds: transcript(returned?.rounds),
     "Came back": (returned || refusal) && whatCameBack(handoff),
     "Why the run went on": handoff.wentOn && prose(handoff.wentOn),
   };
   return {
-    gist: setback?.why || returned?.packet.summary || sent?.envelope.goal,
-    note: sent && `Packet ${counted(sent.contextTokens, "token")}, history ${figure(sent.historyTokens)}`,
+    gist:
+      setback?.why ||
+      (interim && capitalised(interim)) ||
+      returned?.packet.summary ||
+      (continues && returned?.packet.reply) ||
+      sent?.envelope.goal,
+    note:
+      sent &&
+      `${continues ? "Packet and tail" : "Packet"} ${counted(sent.contextTokens, "token")}, history ${figure(sent.historyTokens)}`,
     sections,
   };
 }
 
-function whatWasSent({ raisedPrivilege }: RoleHandoff, { envelope }: Sent, cite: Cite) {
+function whatWasSent({ raisedPrivilege }: RoleHandoff, { envelope, appended }: Sent, cite: Cite) {
   return definitions({
     Goal: prose(envelope.goal),
     Why: html`${prose(envelope.why)} <span class="quiet">(${words(envelope.trigger)})</span>`,
@@ -63,10 +86,21 @@ function whatWasSent({ raisedPrivilege }: RoleHandoff, { envelope }: Sent, cite:
     May: envelope.allowedActions.join(", "),
     "Raised privilege": raisedPrivilege && privilegeInWords(raisedPrivilege),
     "Done when": bullets(envelope.doneWhen),
-    Packet:
-      envelope.context &&
-      html`<details><summary>As the role read it</summary><pre>${envelope.context}</pre></details>`,
+    Packet: envelope.continues
+      ? html`That of ${linkTo(envelope.continues)}, with all that has been appended and answered since`
+      : envelope.context &&
+        html`<details><summary>As the role read it</summary><pre>${envelope.context}</pre></details>`,
+    Appended: transcript(appended),
   });
+}
+
+/** Messages to and from a role's model, each exactly as it was sent. */
+function transcript(messages: readonly SentMessage[] = []): Content {
+  // A browser drops the first line break in a `pre`, which must not be one of the text's own.
+  const items = messages.map(
+    (each) => html`<li><small>${senderOf(each)}</small><pre>${`\n${contentOf(each)}`}</pre></li>`,
+  );
+  return items.length > 0 && html`<ol class="transcript">${items}</ol>`;
 }
 
 function whatWasLeftOut({ leftOut, omitted = [] }: Sent): Content {
@@ -87,7 +121,10 @@ function whatCameBack({ returned, refusal, review }: RoleHandoff): Content {
     Outcome:
       packet &&
       prose(
-        [capitalised(words(packet.failure ?? packet.outcome)), packet.summary].filter(Boolean).join(": "),
+        capitalised(
+          interimInWords(returned) ??
+            [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),
+        ),
       ),
     Result: packet && packet.result !== null && value(packet.result),
     Read: bullets(reads),
@@ -121,7 +158,7 @@ function toStaff({ escalation, why, claims, refusals, decided, wentOn }: StaffHa
   };
   return {
     gist: escalation?.question,
-    note: decided && `${who(decided)} ${DECIDED[decided.decision.type]}`,
+    note: decided && `${who(decided)} ${DECISIONS[decided.decision.type].pastTense}`,
     sections,
   };
 }
@@ -132,8 +169,8 @@ export function decisionInWords({ decision, changes, ...act }: Decided): Markup 
       html`${what}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
   );
   const said = [decision.type === "answer" && decision.text, decision.reason].flatMap((text) => text || []);
-  return html`<p>${who(act)} ${DECIDED[decision.type]}, ${time(act.at)}</p>
-    ${bullets([...changed, ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
+  return html`<p>${who(act)} ${DECISIONS[decision.type].pastTense}, ${time(act.at)}</p>
+    ${bullets([...changed, ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
 }
 
 export function refusalInWords({ decision, why, ...act }: RefusedDecision): Markup {

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { type Message, messageId } from "../../contracts/message.js";
 import type { SessionView } from "../../runtime/views.js";
-import { type MaybeRetired, whyRetired } from "../retired.js";
+import { type MaybeRetired, whyRetired } from "../lookup.js";
 import type { Page } from "./layout.js";
 import { nothing, prose } from "./parts.js";
 import { sessionHeading } from "./session.js";

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Env } from "../env.js";
+import type { Env } from "../access.js";
 import { type Markup, navigation } from "./parts.js";
 import { visible } from "./text.js";
 

@@ -57,7 +57,7 @@ export function bullets(items: readonly Content[] | undefined): Content {
   return !!items?.length && html`<ul class="bullets">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-/** It scrolls sideways by itself, by keyboard too, so that the page never has to. */
+/** A table scrolls sideways by itself, by keyboard too, so that the page never has to. */
 export function table(name: string, head: readonly Content[], rows: readonly Content[][]): Markup {
   return html`<div class="card scrolls" role="region" aria-label="${name}" tabindex="0">
     <table>

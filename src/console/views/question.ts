@@ -1,12 +1,14 @@
 import { html } from "hono/html";
+import { DECISIONS } from "../../contracts/decision.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import { detailsOf } from "../../ledger/decision-fields.js";
 import { toStaff } from "../../ledger/replay/handoff-account.js";
 import { runsIn } from "../../ledger/replay/runs.js";
 import { words } from "../../ledger/replay/wording.js";
 import type { QuestionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
-import type { Asked } from "../lookup.js";
+import type { QuestionWithEvents } from "../lookup.js";
 import { deadlineTag, kindTags, limitTag, standInTag } from "./badges.js";
 import { decideCard, type Refused } from "./decide.js";
 import { citing, effectCard, factGroups } from "./evidence.js";
@@ -26,7 +28,11 @@ import {
 import { roughly } from "./text.js";
 
 /** The question first, then the exact effect, the evidence, the risks, the recommendation, and the forms. */
-export function questionPage(access: Access, { question, events }: Asked, refused?: Refused): Page {
+export function questionPage(
+  access: Access,
+  { question, events }: QuestionWithEvents,
+  refused?: Refused,
+): Page {
   const { escalation, sessionId, workflow, raisedAt, settled, lapsed } = question;
   const links = html`<a href="${sessionUrl(sessionId)}">Timeline</a>
     <a href="${sessionUrl(sessionId)}/history">Conversation</a>`;
@@ -51,7 +57,7 @@ export function questionPage(access: Access, { question, events }: Asked, refuse
     ${refused && notice("bad", html`<b>Not done.</b> ${isOpen ? prose(refused.why) : "This page was out of date."}`)}
     ${staleness(question)}
     <div class="columns">
-      <div class="stack">${matter(escalation, sessionId, events)}</div>
+      <div class="stack">${subjectCards(escalation, sessionId, events)}</div>
       <div class="stack" id="decide">
         ${
           envelope.openRisks.length > 0 &&
@@ -65,7 +71,7 @@ export function questionPage(access: Access, { question, events }: Asked, refuse
   return { title: escalation.question, section: "Inbox", body };
 }
 
-function matter(escalation: Escalation, sessionId: string, events: readonly LedgerEvent[]): Content {
+function subjectCards(escalation: Escalation, sessionId: string, events: readonly LedgerEvent[]): Content {
   const { reason, effect, envelope, failure, assignment, sides = [] } = escalation;
   const cite = citing(sessionId, events);
   const onSides = new Set(sides.flatMap(({ facts }) => facts.map(({ id }) => id)));
@@ -100,9 +106,9 @@ function rulings({ envelope: { handoffId } }: Escalation, events: readonly Ledge
   const run = runsIn(events).find(({ handoffs }) => handoffs.some(({ id }) => id === handoffId));
   const said = toStaff(run?.handoffs ?? []).flatMap(({ id, escalation, decided }) => {
     if (id === handoffId || !escalation || !decided) return [];
-    const { type } = decided.decision;
-    const isRuling = type === "take_over" || (type === "answer" && escalation.reason !== "in_doubt");
-    return isRuling
+    const { decision } = decided;
+    const isRuling = DECISIONS[decision.type].effect === "withdrawn" && escalation.reason !== "in_doubt";
+    return isRuling || detailsOf(decision).length > 0
       ? html`<div><p class="quiet">${prose(escalation.question)}</p>${decisionInWords(decided)}</div>`
       : [];
   });
@@ -118,7 +124,7 @@ function claiming({ claimedBy }: QuestionView, { approver }: Access): Content {
   </form>`;
 }
 
-function staleness({ settled, lapsed, successor, retired }: Asked["question"]): Content {
+function staleness({ settled, lapsed, successor, retired }: QuestionWithEvents["question"]): Content {
   if (settled) {
     const next =
       successor && html`<a class="button" href="${questionUrl(successor)}">Open the new question</a>`;

@@ -1,7 +1,8 @@
 import { html } from "hono/html";
+import { DECISIONS } from "../../contracts/decision.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { effectsIn } from "../../ledger/replay/effects.js";
-import { DECIDED, tell } from "../../ledger/replay/story.js";
+import { tell } from "../../ledger/replay/story.js";
 import { words } from "../../ledger/replay/wording.js";
 import { closingOf, raisingOf } from "../../runtime/question.js";
 import type { SessionView } from "../../runtime/views.js";
@@ -18,12 +19,13 @@ export function receipt(session: SessionView, events: readonly LedgerEvent[], id
   if (closing.type !== "decision.made") return say("warn", prose(tell(closing)));
 
   const { type } = closing.payload.decision;
-  const decided = html`<b>${closing.actor} ${DECIDED[type]}.</b> `;
-  const effectId = raisingOf(events, id)?.payload.escalation.effect?.id;
-  const effect = effectsIn(events).find((each) => each.id === effectId);
+  const decided = html`<b>${closing.actor} ${DECISIONS[type].pastTense}.</b> `;
+  const escalation = raisingOf(events, id)?.payload.escalation;
+  const effect = effectsIn(events).find((each) => each.id === escalation?.effect?.id);
   if (!effect) return say("good", decided);
   const { name, status, outcome } = effect;
-  if (type === "reject" || type === "take_over") return say("good", [decided, `${name} did not run.`]);
+  if (escalation?.reason === "approval" && DECISIONS[type].effect !== "approved")
+    return say("good", [decided, `${name} did not run.`]);
   return say(status === "failed" || status === "in_doubt" ? "warn" : "good", [
     decided,
     html`${name}: ${words(status)}. ${outcome && prose(outcome)}`,

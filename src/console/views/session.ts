@@ -1,13 +1,13 @@
 import { html } from "hono/html";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
-import { erasureIn } from "../../ledger/erasure.js";
+import { erasureIn } from "../../ledger/events.js";
 import { effectsIn } from "../../ledger/replay/effects.js";
 import { handoffsIn } from "../../ledger/replay/handoffs.js";
 import { runsIn } from "../../ledger/replay/runs.js";
 import { tell } from "../../ledger/replay/story.js";
 import type { Audit } from "../../runtime/audit.js";
 import type { SessionView } from "../../runtime/views.js";
-import type { MaybeRetired } from "../retired.js";
+import type { MaybeRetired } from "../lookup.js";
 import { standInTag } from "./badges.js";
 import { effectAccountCard } from "./effect-account.js";
 import { citing } from "./evidence.js";

@@ -6,7 +6,7 @@ const UNSEEN =
 
 const spelt = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** Spells out each of those, so that what an approver reads is what would run. */
+/** Spells out each unseen character, so that what an approver reads is what would run. */
 export function visible(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
@@ -26,7 +26,7 @@ export const figure = (number: number) => number.toLocaleString("en", { maximumF
 export const counted = (number: number, thing: string) =>
   `${figure(number)} ${thing}${number === 1 ? "" : "s"}`;
 
-/** The server cannot know the reader's time zone. */
+/** Times are shown in UTC, since the server cannot know the reader's time zone. */
 export const inUtc = (time: string) => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 
 type Moment = string | Date;

@@ -14,12 +14,12 @@ import { type Content, type Markup, notice, prose, stateTag, time, toneOf } from
 export function timeline(run: Run, cite: Cite): Markup {
   const fault = attribute(run);
   const steps = run.events.map((event) => {
-    const wave = waveFrom(event, run.handoffs);
-    if (wave.length === 0) return milestone(event);
-    const tones = wave.map(({ outcome }) => toneOf(outcome));
+    const group = groupSentAt(event, run.handoffs);
+    if (group.length === 0) return milestone(event);
+    const tones = group.map(({ outcome }) => toneOf(outcome));
     return html`<li class="${tones.find((tone) => tone !== "good") ?? "good"}">
-      ${wave.length > 1 && html`<small>${wave.length} in parallel</small>`}
-      <div class="wave">${wave.map((handoff) => handoffCard(handoff, cite))}</div>
+      ${group.length > 1 && html`<small>${group.length} in parallel</small>`}
+      <div class="parallel">${group.map((handoff) => handoffCard(handoff, cite))}</div>
     </li>`;
   });
   return html`<section class="stack">
@@ -37,11 +37,11 @@ export function timeline(run: Run, cite: Cite): Markup {
 }
 
 /** The handoffs that were sent together, if this event sent the first of them. */
-function waveFrom({ sequence }: LedgerEvent, handoffs: readonly HandoffAccount[]): HandoffAccount[] {
+function groupSentAt({ sequence }: LedgerEvent, handoffs: readonly HandoffAccount[]): HandoffAccount[] {
   const first = handoffs.find((handoff) => handoff.sequence === sequence);
   if (first?.receiver !== "role") return first ? [first] : [];
-  const wave = handoffs.filter(({ id }) => id === first.id || first.parallel.includes(id));
-  return wave[0] === first ? wave : [];
+  const group = handoffs.filter(({ id }) => id === first.id || first.parallel.includes(id));
+  return group[0] === first ? group : [];
 }
 
 /** What happened between handoffs, where a reader would miss it. */

@@ -3,7 +3,7 @@ import type { Envelope } from "../../contracts/envelope.js";
 import { covers } from "../../contracts/fact.js";
 import type { Message } from "../../contracts/message.js";
 import type { Role, Workflow } from "../../contracts/workflow.js";
-import { HEADINGS } from "../../nodes/controller/sections.js";
+import { HEADINGS } from "../../nodes/briefing.js";
 import { type Arm, varied } from "../arms/arm.js";
 import { refit } from "../run/refit.js";
 

@@ -31,8 +31,7 @@ export function recordedAgent(history: readonly Message[], tools: readonly ToolS
     name: "replay",
     roles: {
       agent: {
-        purpose:
-          'You serve the user. Each tool that your instructions name is an effect: to call it, put it in "effects".',
+        purpose: "You serve the user.",
         instructions: prompts.join("\n\n"),
         proposes: [...new Map(effects.map((effect) => [effect.name, effect])).values()],
       },
@@ -60,7 +59,9 @@ export function rehearsal(
 ): Workflow {
   const results = artifactsIn(history, new Date(0).toISOString());
   const cutOff = refit(workflow, {
-    effect: (effect) => ({ ...effect, precondition: undefined, run: neverRun }),
+    // Every effect waits for staff, so that the role's call is the last thing that it does.
+    effect: (effect) => ({ ...effect, risk: "record_write", confirmedBy: undefined, run: neverRun }),
+
     tool(name, args) {
       const recorded = results.findLast(
         (result) => result.name === name && sameArguments(parseJson(result.args) ?? null, args),

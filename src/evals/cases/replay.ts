@@ -1,8 +1,10 @@
+import type { ContextPolicy } from "../../contracts/context-policy.js";
 import type { Conversation } from "../../contracts/conversation.js";
 import { InputError } from "../../contracts/errors.js";
 import type { ToolSpec } from "../../contracts/message.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import { packetPolicy } from "../../packets/compile.js";
 import { groupBy } from "../../packets/group-by.js";
 import { renderHistory } from "../../packets/history.js";
 import { Runtime } from "../../runtime/runtime.js";
@@ -97,6 +99,18 @@ function ownerOf(tool: string, { roles }: Workflow): string | undefined {
   return owner?.name;
 }
 
+/**
+ * The policy with no date and no tail. A recording was not made today, its request must be the same on the day when an
+ * answer is scored, and the role is to read nothing beside the context that is scored.
+ */
+function undated(policy: ContextPolicy = packetPolicy): ContextPolicy {
+  return {
+    name: policy.name,
+    build: (request) => policy.build(request),
+    amend: ({ today: _, ...envelope }) => policy.amend?.(envelope) ?? envelope,
+  };
+}
+
 async function replay(
   trial: Trial,
   record: Conversation,
@@ -115,7 +129,7 @@ async function replay(
   // The result of a replayed read is withheld, so the step fails. Retries would count as the arm's rework.
   const attempts = workflow.tools.has(name) ? 1 : workflow.limits.attempts;
   const options = trial.setUp({ ...staged, limits: { ...staged.limits, attempts } });
-  await new Runtime(options).start(workflow.name, {
+  await new Runtime({ ...options, policy: undated(options.policy) }).start(workflow.name, {
     messages: before.filter(({ role }) => role !== "system").map(toLangChain),
     context: own && record.context,
   });

@@ -37,7 +37,7 @@ export class World {
 
   readonly modelFaults: Layer = async ({ node }, next) => {
     const fault = this.faultIn(node);
-    if (fault === "garbage") return new AIMessage("Let me think about that.");
+    if (fault === "garbage") return new AIMessage('{"answer": "Let me think');
     if (fault === "refusal")
       return new AIMessage({ content: "", additional_kwargs: { refusal: "I cannot help." } });
     if (fault) throw Object.assign(new Error("503 The server is overloaded"), { status: 503 });

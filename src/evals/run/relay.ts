@@ -48,7 +48,9 @@ export class Relay extends BaseChatModel {
     const { tools, tool_choice, response_format, cacheHints } = options as Omit<ModelRequest, "messages">;
     const request = { messages, tools, tool_choice, response_format, cacheHints };
     // The namespace starts with Baton's own node, even in a call from a graph nested inside it.
-    const [node = ""] = String(ensureConfig().metadata?.langgraph_checkpoint_ns).split(":");
+    const [running = ""] = String(ensureConfig().metadata?.langgraph_checkpoint_ns).split(":");
+    // The controller and review also run intake's model, when they catch up on facts.
+    const node = tools?.at(-1)?.function.name === "findings" ? "intake" : running;
     const call = { chat: this.#chat, node, request };
 
     const from = (index: number): Promise<AIMessage> =>

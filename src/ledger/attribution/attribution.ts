@@ -29,7 +29,7 @@ interface Fault {
   handoff?: RoleHandoff | StaffHandoff;
 }
 
-/** `null` is no fault: the step was right to stop. */
+/** A failure whose cause is `null` is no fault, since the role was right to stop. */
 const CAUSE_OF: Record<FailureType, Cause | null> = {
   wrong_role: "wrong_delegation",
   not_authorised: "wrong_delegation",
@@ -111,7 +111,7 @@ function faultAt(event: LedgerEvent, run: Run): Fault | undefined {
 function causeOfSetback({ setback, returned }: RoleHandoff): Cause | null {
   // No packet can carry what only the user knows.
   if (!setback || setback.remedy === "ask_user") return null;
-  // A role that lacks something, or gives up, after a tool failed it is only the messenger.
+  // If a role lacks something or gives up after a tool has failed, the fault is the tool's.
   const isVague = setback.failure === "missing_information" || setback.failure === "role_error";
   if (isVague && returned?.reads.some(({ error }) => error !== null)) return "tool_or_model";
   return CAUSE_OF[setback.failure];

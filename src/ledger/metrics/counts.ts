@@ -2,7 +2,7 @@ import { Cause } from "../attribution/causes.js";
 
 /** The sums that every metric is made of. Each is a column of `baton.tally_rows`. */
 export const COUNTERS = [
-  // Handoffs to roles. The rest of these count only those that have ended.
+  // Handoffs to roles. From `ended` on, these count only handoffs that have ended.
   "handoffs",
   "packetTokens",
   "ended",

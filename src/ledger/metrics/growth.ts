@@ -44,7 +44,7 @@ export function growthWarnings(of: { workflow: string; role: string; rows: Tally
   return [{ workflow, role, since, before, after, message }];
 }
 
-/** The day that most evenly parts the handoffs before it from the rest. */
+/** The day that splits the handoffs most evenly into those before it and the rest. */
 function middleDay(rows: readonly TallyRow[]): string {
   const days = [...groupBy(rows, ({ day }) => day)].sort(([a], [b]) => a.localeCompare(b, "en"));
   let surplus = addUp(rows).ended;

@@ -4,7 +4,7 @@ export const Period = z.enum(["day", "week", "month"]);
 export type Period = z.infer<typeof Period>;
 
 const DAY_MS = 86_400_000;
-/** Enough days to lead from the start of any period into the next. */
+/** Adding this many days leads from the start of any period into the next. */
 const STRIDE: Record<Period, number> = { day: 1, week: 7, month: 31 };
 
 const shift = (day: string, days: number) =>

@@ -7,10 +7,10 @@ import { msBetween } from "../events.js";
 import { type RoleHandoff, type StaffHandoff, toStaff } from "../replay/handoff-account.js";
 import { type Run, runsIn } from "../replay/runs.js";
 import { addUp, type Counts } from "./counts.js";
-import { type Task, tasksIn } from "./tasks.js";
+import { type TaskAccount, tasksIn } from "./tasks.js";
 
 /** Raise this on any change to how a ledger is counted, and stored tallies are made afresh. */
-export const TALLY_REVISION = 4;
+export const TALLY_REVISION = 5;
 
 /** The least size of each band of packets, in tokens. */
 export const SIZE_BANDS = [0, 125, 250, 500, 1000, 2000, 4000];
@@ -27,7 +27,7 @@ export interface TallyRow extends Counts {
   size: number | null;
 }
 
-/** A session in numbers. It holds no content, so it may be kept when the session is forgotten. */
+/** A session's counts. They hold no content, so they may be kept when the session is forgotten. */
 export interface Tally {
   rows: TallyRow[];
   /** When a run of it last went wrong. */
@@ -60,7 +60,7 @@ function row(at: Time, role: string | null, counts: Counts, size: number | null 
 }
 
 /** A task as a whole is counted with its first try. */
-function countTask({ tries, outcome, doneAt }: Task): TallyRow[] {
+function countTask({ tries, outcome, doneAt }: TaskAccount): TallyRow[] {
   const setback = tries.find((each) => each.setback && each.setback.remedy !== "ask_user")?.endedAt;
   const whole: Counts = {
     tasks: Number(outcome !== "open"),
@@ -87,7 +87,7 @@ function countEnding(handoff: RoleHandoff, wasTriedAgain: boolean): Counts {
     ...(acceptedAt && { accepted: 1, acceptMs: msBetween(sentAt, acceptedAt) }),
     complete: Number(refusal?.check !== "context_complete"),
     passed: Number(outcome === "passed"),
-    reworked: Number(wasTriedAgain && !WAITS.some((failure) => failure === setback?.failure)),
+    reworked: Number(wasTriedAgain && setback !== null && !WAITS.includes(setback.failure)),
     clarified: Number(setback?.failure === "missing_information"),
     authorityChecks: 1,
     mismatches: Number(refusal?.check === "authority_valid" || setback?.failure === "not_authorised"),
@@ -97,7 +97,7 @@ function countEnding(handoff: RoleHandoff, wasTriedAgain: boolean): Counts {
 function countQuestion(question: StaffHandoff, wasAskedAgain: boolean): TallyRow {
   const { from, askedAt, acceptedAt, refusals, decided } = question;
   const authority = { authorityChecks: refusals.length + (decided ? 1 : 0), mismatches: refusals.length };
-  // It is one question however often it is asked, and its last asking counts for all.
+  // A question that is asked again counts once, at the last time that it was asked.
   if (wasAskedAgain) return row(askedAt, from, authority);
   const rating = decided?.decision.clarity;
   return row(askedAt, from, {

@@ -1,4 +1,5 @@
 import type { Approver, Identity } from "../../contracts/approver.js";
+import { DECISIONS } from "../../contracts/decision.js";
 import type { Effect, EffectStatus, Risk } from "../../contracts/effect.js";
 import type { JsonObject } from "../../contracts/json.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
@@ -18,7 +19,7 @@ export interface Responsible {
   /** A role is responsible only for an effect that needs nobody's approval. */
   kind: "staff" | "user" | "role";
   name: string;
-  /** For staff: how the name was known, and the authority that they decided under. */
+  /** These say how a member of staff was identified, and under what authority they decided. */
   identity: Identity | null;
   approver: Approver | null;
 }
@@ -32,20 +33,20 @@ export interface EffectAccount {
   role: string;
   proposedAt: Time;
   settledAt: Time | null;
-  /** As they last stood, after any edit. A draft is its text if staff were shown that, and else its name. */
+  /** The arguments as they last stood, after any edit. A draft is its text if staff were shown that, and else its name. */
   args: JsonObject;
   gate: Effect["gate"];
-  /** Known only if staff were asked. */
+  /** The risk is known only if staff were asked. */
   risk: Risk | null;
   status: EffectStatus;
   outcome: string | null;
-  /** Who let it run, or refused it. `null` if nobody has. */
+  /** Who let it run or refused it, or `null` if nobody has. */
   responsible: Responsible | null;
   /** Each decision that departed from the proposal: an edit, a rejection, a take-over, or a ruling on a doubt. */
   overrides: Decided[];
   refusals: RefusedDecision[];
   raisedPrivilege: RaisedPrivilege | null;
-  /** The parts that an erased payload may have spoken of. For these, finding nothing proves nothing. */
+  /** These parts may have stood in an erased payload, so an empty one does not mean that nothing happened. */
   unknown: Record<"status" | "responsible" | "overrides" | "raisedPrivilege", boolean>;
 }
 
@@ -62,9 +63,10 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
     const settled = settlements.findLast(({ payload }) => payload.effect.id === id);
     const questions = toStaff(handoffs).filter(({ escalation }) => escalation?.effect?.id === id);
     const decisions = questions.flatMap(({ decided }) => decided ?? []);
-    const ruling = decisions.find(({ decision }) => decision.type !== "answer");
+    const ruling =
+      questions.find((each) => each.escalation?.reason === "approval" && each.decided)?.decided ?? undefined;
     const confirmation = confirmations.find((each) => each.effect.id === id);
-    const isApproved = confirmation?.confirmed || ["approve", "edit"].includes(ruling?.decision.type ?? "");
+    const isApproved = confirmation?.confirmed || (ruling && approves(ruling));
     const edit = ruling?.decision.type === "edit" ? ruling.decision.args : {};
     const responsible = responsibleFor(effect, ruling, confirmation !== undefined);
     const isFinal = settled !== undefined && settled.payload.effect.status !== "in_doubt";
@@ -91,7 +93,7 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
       status: settled?.payload.effect.status ?? (isApproved ? "approved" : effect.status),
       outcome: settled?.payload.effect.outcome ?? null,
       responsible,
-      overrides: decisions.filter(({ decision }) => decision.type !== "approve"),
+      overrides: decisions.filter(departsFromProposal),
       refusals: questions.flatMap(({ refusals }) => refusals),
       raisedPrivilege: origin?.raisedPrivilege ?? null,
       unknown: {
@@ -102,6 +104,12 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
       },
     };
   });
+}
+
+const approves = ({ decision }: Decided) => DECISIONS[decision.type].effect === "approved";
+
+function departsFromProposal(decided: Decided): boolean {
+  return !approves(decided) || decided.decision.type === "edit" || decided.changes.length > 0;
 }
 
 /** An effect holds only its draft's name. The text is in the question, or in the edit that changed it. */

@@ -1,5 +1,5 @@
 import type { Approver, Identity } from "../../contracts/approver.js";
-import type { Grant } from "../../contracts/authority.js";
+import type { Grant } from "../../contracts/envelope.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { Time } from "../../contracts/time.js";
 import type { PayloadOf } from "../events.js";
@@ -9,7 +9,7 @@ export type HandoffAccount = RoleHandoff | StaffHandoff;
 
 interface Account {
   id: string;
-  /** The place and the time of the event that sent it. */
+  /** The sequence number and the time of the event that sent it. */
   sequence: number;
   sentAt: Time;
   endedAt: Time | null;
@@ -24,8 +24,10 @@ interface Account {
 /** The envelope, its size, and what was left out of it. */
 export type Sent = PayloadOf<"handoff.sent">;
 
+export type Returned = PayloadOf<"handoff.returned">;
+
 /** An authority that a person added for one handoff alone. */
-export type RaisedPrivilege = Grant & Pick<Act, "by" | "identity">;
+export type RaisedPrivilege = Grant & Pick<StaffAction, "by" | "identity">;
 
 export interface RoleHandoff extends Account {
   receiver: "role";
@@ -37,23 +39,23 @@ export interface RoleHandoff extends Account {
   raisedPrivilege: RaisedPrivilege | null;
   acceptedAt: Time | null;
   refusal: PayloadOf<"handoff.refused"> | null;
-  returned: PayloadOf<"handoff.returned"> | null;
+  returned: Returned | null;
   review: { passed: boolean; problems: string[] } | null;
   setback: PayloadOf<"setback.routed"> | null;
 }
 
 /** Something that a person did. `at` is when they did it, which may be before a worker took it up. */
-export interface Act {
+export interface StaffAction {
   sequence: number;
   by: string;
   at: Time;
   identity: Identity;
 }
 
-export type Decided = Act & Pick<PayloadOf<"decision.made">, "decision" | "approver" | "changes">;
+export type Decided = StaffAction & Pick<PayloadOf<"decision.made">, "decision" | "approver" | "changes">;
 
 /** A decision that was beyond the person's authority. */
-export type RefusedDecision = Act & { approver: Approver } & Pick<
+export type RefusedDecision = StaffAction & { approver: Approver } & Pick<
     PayloadOf<"decision.refused">,
     "decision" | "why"
   >;
@@ -68,10 +70,21 @@ export interface StaffHandoff extends Account {
   /** When the question was first asked, and first claimed or decided, however often it was repeated. */
   askedAt: Time;
   acceptedAt: Time | null;
-  claims: Act[];
+  claims: StaffAction[];
   refusals: RefusedDecision[];
   decided: Decided | null;
 }
 
 export const toRoles = (all: readonly HandoffAccount[]) => all.filter((each) => each.receiver === "role");
 export const toStaff = (all: readonly HandoffAccount[]) => all.filter((each) => each.receiver === "staff");
+
+/** The role and the goal that a return passes its task on to, with no routing in between. */
+export function directHandoffIn({ packet: { outcome, next, goal } }: Returned) {
+  return outcome === "done" && next && goal !== undefined ? { role: next, goal } : undefined;
+}
+
+/** The effects that a role's model called as tools. The role is not done then, since it has yet to hear how they ended. */
+export function effectsCalledIn({ packet, rounds = [] }: Returned): string[] {
+  const calls = rounds.findLast(({ role }) => role === "assistant")?.toolCalls ?? [];
+  return calls.map(({ name }) => name).filter((name) => packet.effects.some((each) => each.name === name));
+}

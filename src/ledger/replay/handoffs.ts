@@ -9,7 +9,7 @@ import { staffHandoff } from "./staff-handoff.js";
 /** One account for each handoff in a session's ledger, to a role or to staff, in the order of sending. */
 export function handoffsIn(events: readonly LedgerEvent[]): HandoffAccount[] {
   const byHandoff = groupBy(events, (event) => event.handoffId);
-  const waves = wavesIn(events);
+  const groups = parallelGroupsIn(events);
   const isCancelled = events.some(({ type }) => type === "session.cancelled");
   const accounts: HandoffAccount[] = [];
   // The questions of this run that were withdrawn, and have not been asked again.
@@ -17,7 +17,7 @@ export function handoffsIn(events: readonly LedgerEvent[]): HandoffAccount[] {
   for (const event of events) {
     const own = byHandoff.get(event.handoffId) ?? [];
     if (event.type === "handoff.sent") {
-      const parallel = waves.get(event.handoffId)?.filter((id) => id !== event.handoffId) ?? [];
+      const parallel = groups.get(event.handoffId)?.filter((id) => id !== event.handoffId) ?? [];
       accounts.push(roleHandoff(event, { own, events, parallel, earlier: accounts }));
     }
     if (event.type === "escalation.raised") {
@@ -34,26 +34,26 @@ export function handoffsIn(events: readonly LedgerEvent[]): HandoffAccount[] {
   );
 }
 
-/** Not by its effect's id, since a role that takes a second look proposes the effect anew. */
+/** Two questions are not compared by their effects' ids, since a role that tries again proposes the effect anew. */
 function isSame(one: Escalation | null, other: Escalation | undefined): boolean {
-  const matterOf = ({ question, effect, envelope }: Escalation) => [
+  const identityOf = ({ question, effect, envelope }: Escalation) => [
     question,
     effect?.name,
     envelope.handoffFrom,
   ];
-  return !!one && !!other && sameValue(matterOf(one), matterOf(other));
+  return !!one && !!other && sameValue(identityOf(one), identityOf(other));
 }
 
-/** For each handoff to a role, all that went out together with it, before anything was heard of any. */
-export function wavesIn(events: readonly LedgerEvent[]): Map<string | null, string[]> {
-  const waves = new Map<string | null, string[]>();
-  let wave: string[] = [];
+/** Maps each handoff to a role to all the handoffs that were sent in parallel with it, itself included. */
+export function parallelGroupsIn(events: readonly LedgerEvent[]): Map<string | null, string[]> {
+  const groups = new Map<string | null, string[]>();
+  let group: string[] = [];
   for (const { type, handoffId } of events) {
     if (handoffId === null) continue;
     if (type === "handoff.sent") {
-      wave.push(handoffId);
-      waves.set(handoffId, wave);
-    } else if (wave.includes(handoffId)) wave = [];
+      group.push(handoffId);
+      groups.set(handoffId, group);
+    } else if (group.includes(handoffId)) group = [];
   }
-  return waves;
+  return groups;
 }

@@ -1,6 +1,6 @@
 import type { LedgerEvent, Phase } from "../../contracts/ledger-event.js";
 import type { Time } from "../../contracts/time.js";
-import { wavesIn } from "./handoffs.js";
+import { parallelGroupsIn } from "./handoffs.js";
 
 export interface Replay {
   /** The graph's nodes in the order that they ran, with parallel ones together. One that did nothing is not in it. */
@@ -10,7 +10,7 @@ export interface Replay {
   phase: Phase;
 }
 
-/** Who records the events whose actor is a role or a person. Any other event's actor is its node. */
+/** These nodes record the events whose actor is a role or a person. Any other event's actor is its node. */
 const RECORDED_BY: Partial<Record<LedgerEvent["type"], string>> = {
   "handoff.acked": "review",
   "handoff.refused": "review",
@@ -37,7 +37,7 @@ export function replay(events: readonly LedgerEvent[]): Replay {
 }
 
 function pathOf(events: readonly LedgerEvent[]): string[][] {
-  const waves = wavesIn(events);
+  const groups = parallelGroupsIn(events);
   const answers = events.filter(({ type }) => type === "handoff.acked" || type === "handoff.refused");
   const roles = new Map(answers.map(({ handoffId, actor }) => [handoffId, actor]));
   const path: string[][] = [];
@@ -46,8 +46,8 @@ function pathOf(events: readonly LedgerEvent[]): string[][] {
     if (type === "session.cancelled" || type === "session.forgotten") continue;
     const node = RECORDED_BY[type] ?? actor;
     if (node === lastNode) continue;
-    // Roles chain no events. Review does it for them, so they ran just before it.
-    if (node === "review") path.push(waves.get(handoffId)?.flatMap((id) => roles.get(id) ?? []) ?? []);
+    // Review records the roles' events for them, so the roles ran just before it.
+    if (node === "review") path.push(groups.get(handoffId)?.flatMap((id) => roles.get(id) ?? []) ?? []);
     path.push([node]);
     lastNode = node;
   }

@@ -10,7 +10,7 @@ import {
 } from "./handoff-account.js";
 import { tell } from "./story.js";
 
-interface Surroundings {
+interface RelatedEvents {
   /** The events that bear the handoff's id. */
   own: readonly LedgerEvent[];
   events: readonly LedgerEvent[];
@@ -19,7 +19,7 @@ interface Surroundings {
 }
 
 /** The events that say where a run goes once review has passed a return. */
-const STEERING: LedgerEvent["type"][] = [
+const NEXT_STEP_EVENTS: LedgerEvent["type"][] = [
   "route.chosen",
   "route.failed",
   "handoff.sent",
@@ -32,14 +32,14 @@ const STEERING: LedgerEvent["type"][] = [
 
 export function roleHandoff(
   event: EventOf<"handoff.sent">,
-  { own, events, parallel, earlier }: Surroundings,
+  { own, events, parallel, earlier }: RelatedEvents,
 ): RoleHandoff {
   const find = (...types: LedgerEvent["type"][]) => own.find(({ type }) => types.includes(type));
   const envelope: Envelope | undefined = event.payload?.envelope;
   const answer = find("handoff.acked", "handoff.refused");
   const verdict = find("review.passed", "review.failed");
   const end = find("review.passed", "setback.routed");
-  const next = end?.type === "review.passed" ? steeringAfter(end, events) : end;
+  const next = end?.type === "review.passed" ? nextStepAfter(end, events) : end;
   return {
     receiver: "role",
     id: event.handoffId ?? "",
@@ -74,15 +74,15 @@ function outcomeOf(answer: LedgerEvent | undefined, end: LedgerEvent | undefined
   return answer?.type === "handoff.refused" ? "refused" : "set_back";
 }
 
-function steeringAfter({ sequence }: LedgerEvent, events: readonly LedgerEvent[]): LedgerEvent | undefined {
-  return events.find((event) => event.sequence > sequence && STEERING.includes(event.type));
+function nextStepAfter({ sequence }: LedgerEvent, events: readonly LedgerEvent[]): LedgerEvent | undefined {
+  return events.find((event) => event.sequence > sequence && NEXT_STEP_EVENTS.includes(event.type));
 }
 
 /** The next handoff has an account of its own, so only its reason is told here. */
 function inShort(event: LedgerEvent): string {
   if (event.type !== "handoff.sent" || event.payload === null) return tell(event);
-  const { handoffTo, why } = event.payload.envelope;
-  return `${handoffTo} was next. ${why}`;
+  const { handoffTo, why, continues } = event.payload.envelope;
+  return `${handoffTo} ${continues ? "went on" : "was next"}. ${why}`;
 }
 
 /** A grant goes with the first handoff that its giver sends afterwards and that holds it. */

@@ -1,7 +1,7 @@
 import type { Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { type EventOf, readable } from "../events.js";
-import type { Act, StaffHandoff } from "./handoff-account.js";
+import type { StaffAction, StaffHandoff } from "./handoff-account.js";
 import { tell } from "./story.js";
 
 /** `own` holds the events that bear the handoff's id, and `before` is the same question as it was last asked. */
@@ -12,14 +12,14 @@ export function staffHandoff(
 ): StaffHandoff {
   const escalation: Escalation | undefined = event.payload?.escalation;
   const end = own.find(({ type }) => type === "decision.made" || type === "escalation.withdrawn");
-  const claims = readable(own, "escalation.claimed").map(actOf);
+  const claims = readable(own, "escalation.claimed").map(actionOf);
   const refusals = readable(own, "decision.refused").map((refused) => {
     const { decision, approver, why } = refused.payload;
-    return { ...actOf(refused), decision, approver, why };
+    return { ...actionOf(refused), decision, approver, why };
   });
   const [decided = null] = readable(own, "decision.made").map((made) => {
     const { decision, approver, changes } = made.payload;
-    return { ...actOf(made), decision, approver, changes };
+    return { ...actionOf(made), decision, approver, changes };
   });
   return {
     receiver: "staff",
@@ -43,7 +43,7 @@ export function staffHandoff(
   };
 }
 
-function actOf(event: EventOf<"escalation.claimed" | "decision.refused" | "decision.made">): Act {
+function actionOf(event: EventOf<"escalation.claimed" | "decision.refused" | "decision.made">): StaffAction {
   const { sequence, actor, at, payload } = event;
   return { sequence, by: actor, at: payload.request?.receivedAt ?? at, identity: payload.identity };
 }

@@ -1,21 +1,14 @@
-import type { Decision } from "../../contracts/decision.js";
+import { DECISIONS } from "../../contracts/decision.js";
 import type { Fact } from "../../contracts/fact.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
-import { words } from "./wording.js";
+import { detailsOf } from "../decision-fields.js";
+import { interimInWords, words } from "./wording.js";
 
 const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 const keysOf = (facts: readonly Fact[]) => [...new Set(facts.map((fact) => fact.key))].join(", ");
 const callOf = ({ name, args }: { name: string; args: object }) => `${name} ${JSON.stringify(args)}`;
 const sentences = (...parts: (string | false | null | undefined)[]) =>
   parts.flatMap((part) => (part ? part.replace(/(?<![.?!。？！…"])$/, ".") : [])).join(" ");
-
-export const DECIDED: Record<Decision["type"], string> = {
-  approve: "approved",
-  reject: "rejected",
-  edit: "edited and approved",
-  answer: "answered",
-  take_over: "took over",
-};
 
 /** One event in plain words, from the event alone. */
 export function tell(event: LedgerEvent): string {
@@ -38,8 +31,16 @@ export function tell(event: LedgerEvent): string {
     case "route.failed":
       return sentences(`Routing failed: ${payload.why}`);
     case "handoff.sent": {
-      const { handoffFrom, handoffTo, trigger, goal, why, facts, doneWhen, returnContract } =
+      const { handoffFrom, handoffTo, trigger, goal, why, facts, doneWhen, returnContract, continues, kind } =
         payload.envelope;
+      if (continues) {
+        const sender = kind === "human_to_agent" ? `, sent by ${handoffFrom}` : "";
+        return sentences(
+          `${handoffTo} went on from the packet of ${continues}${sender}${trigger === "first_try" ? "" : ` (${words(trigger)})`}`,
+          `Why: ${why}`,
+          `Appended ${count(payload.appended?.length ?? 0, "message")}, which made ${payload.contextTokens} tokens of packet and tail, of a history of ${payload.historyTokens}`,
+        );
+      }
       return sentences(
         `${handoffFrom} handed off to ${handoffTo} (${words(trigger)}): ${goal}`,
         `Why: ${why}`,
@@ -54,10 +55,11 @@ export function tell(event: LedgerEvent): string {
         `${actor} refused it, on the check "${words(payload.check)}": ${payload.missing.join(", ")}`,
       );
     case "handoff.returned": {
-      const { outcome, failure, summary, result, missing } = payload.packet;
+      const { outcome, failure, summary, result, missing, goal } = payload.packet;
+      const interim = interimInWords(payload);
       return sentences(
-        `${actor} returned ${words(failure ?? outcome)}`,
-        summary,
+        `${actor} ${interim ?? `returned ${words(failure ?? outcome)}`}`,
+        !(interim && summary === goal) && summary,
         result !== null && `Result: ${JSON.stringify(result)}`,
         payload.facts.length > 0 && `Learnt: ${keysOf(payload.facts)}`,
         missing.length > 0 && `Lacks: ${missing.join(", ")}`,
@@ -101,11 +103,12 @@ export function tell(event: LedgerEvent): string {
     case "decision.made": {
       const { decision, changes, resumesAt } = payload;
       return sentences(
-        `${actor} ${DECIDED[decision.type]} ${decision.escalationId}`,
+        `${actor} ${DECISIONS[decision.type].pastTense} ${decision.escalationId}`,
         decision.type === "answer" && decision.text,
         decision.type === "answer" &&
           decision.happened !== undefined &&
           `It ${decision.happened ? "took" : "did not take"} hold`,
+        ...detailsOf(decision).map((detail) => `With ${detail}`),
         decision.reason && `Reason: ${decision.reason}`,
         ...changes.map(
           ({ what, from, to }) => `Changed ${what} from ${JSON.stringify(from)} to ${JSON.stringify(to)}`,

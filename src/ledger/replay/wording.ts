@@ -1,11 +1,37 @@
-import type { Act, RaisedPrivilege } from "./handoff-account.js";
+import type { SentMessage } from "../../contracts/tail.js";
+import {
+  directHandoffIn,
+  effectsCalledIn,
+  type RaisedPrivilege,
+  type Returned,
+  type StaffAction,
+} from "./handoff-account.js";
 
-// Words that the story, the terminal and the console share.
+// The story, the terminal and the console share these, so that each says a thing in the same words.
 
 export const words = (name: string) => name.replaceAll("_", " ");
 
-export const who = ({ by, identity }: Pick<Act, "by" | "identity">) => `${by} (${identity})`;
+export const who = ({ by, identity }: Pick<StaffAction, "by" | "identity">) => `${by} (${identity})`;
 
 export function privilegeInWords({ kind, name, ...act }: RaisedPrivilege): string {
   return `${kind} ${name}, granted by ${who(act)}`;
+}
+
+/** What a role did, if its return was not the end of its task. */
+export function interimInWords(returned: Returned): string | undefined {
+  const handoff = directHandoffIn(returned);
+  if (handoff) return `handed off to ${handoff.role}: ${handoff.goal}`;
+  const called = effectsCalledIn(returned);
+  return called.length > 0 ? `called ${called.join(" and ")}, to go on with the outcome` : undefined;
+}
+
+/** Who a message of a model's request is from. A result names the call that it answers. */
+export function senderOf({ role, toolCallId }: SentMessage): string {
+  return toolCallId ? `${role}, answering ${toolCallId}` : role;
+}
+
+/** A message's text and then its calls, each with the id by which its result names it. */
+export function contentOf({ text, toolCalls = [] }: SentMessage): string {
+  const calls = toolCalls.map(({ id, name, args }) => `${id}: ${name} ${args}`);
+  return [text, ...calls].filter(Boolean).join("\n");
 }

@@ -1,16 +1,15 @@
-import type { Assignment } from "../../contracts/assignment.js";
 import { covers } from "../../contracts/fact.js";
 import type { FailureType } from "../../contracts/return-packet.js";
-import type { Setback } from "../../contracts/turn.js";
+import type { Setback, Task } from "../../contracts/task.js";
 import type { Workflow } from "../../contracts/workflow.js";
 
 export type Plan =
   | { remedy: "retry" | "supplement" | "wait" | "escalate" }
-  /** To `role`, or with none back to routing. With `returns`, the step is taken up again afterwards. */
+  /** To `role`, or with none back to routing. With `returns`, the task is taken up again afterwards. */
   | { remedy: "reroute"; role: string | null; returns: boolean }
   | { remedy: "ask_user"; question: string };
 
-/** What each type of failure calls for, while the step has attempts left. */
+/** What each type of failure calls for, while the task has attempts left. */
 const FIRST_RESORT: Record<FailureType, "retry" | "find" | "reroute" | "wait" | "escalate"> = {
   tool_failure: "retry",
   model_failure: "retry",
@@ -29,21 +28,19 @@ const FIRST_RESORT: Record<FailureType, "retry" | "find" | "reroute" | "wait" | 
 
 export interface Situation {
   setback: Setback;
-  assignment: Assignment;
-  /** The session holds something on what is missing that the role has not been sent. */
-  canSupplement: boolean;
+  task: Task;
   /** Intake's model has failed on some messages, so the user may have said what is missing already. */
-  isUnread: boolean;
+  hasFailedToRead: boolean;
   /** How many turns in a row have ended on asking the user for just this. */
   timesAsked: number;
 }
 
 export function chooseRemedy(situation: Situation, workflow: Workflow): Plan {
-  const { setback, assignment } = situation;
+  const { setback, task } = situation;
   const resort = FIRST_RESORT[setback.failure];
-  const mayTryAgain = assignment.attempt < workflow.limits.attempts;
+  const mayTryAgain = task.attempt < workflow.limits.attempts;
   const suggested =
-    setback.next !== assignment.role && workflow.roles.has(setback.next ?? "") ? setback.next : null;
+    setback.next !== task.role && workflow.roles.has(setback.next ?? "") ? setback.next : null;
 
   if (resort === "find") return findMissing(situation, workflow, { mayTryAgain, suggested });
   if (resort === "wait") return { remedy: "wait" };
@@ -56,16 +53,17 @@ export function chooseRemedy(situation: Situation, workflow: Workflow): Plan {
 
 /** The cheapest source first: the session itself, another role, the user, and last of all staff. */
 function findMissing(
-  { setback, assignment, canSupplement, isUnread, timesAsked }: Situation,
+  { setback, task, hasFailedToRead, timesAsked }: Situation,
   workflow: Workflow,
   { mayTryAgain, suggested }: { mayTryAgain: boolean; suggested: string | null },
 ): Plan {
-  if (mayTryAgain && canSupplement) return { remedy: "supplement" };
+  // A role that has a question ready gets one supplement. If that did not answer it, more would only delay it.
+  const hasHadOne = setback.question !== null && task.wanted.length > 0;
+  if (mayTryAgain && setback.canSupplement && !hasHadOne) return { remedy: "supplement" };
 
   const facts = [...workflow.facts].filter(([key]) => setback.missing.some((need) => covers(need, key)));
   const provider = [...workflow.roles.values()].find(
-    ({ name, tools }) =>
-      name !== assignment.role && facts.some(([, { from }]) => from && tools.includes(from)),
+    ({ name, tools }) => name !== task.role && facts.some(([, { from }]) => from && tools.includes(from)),
   );
   const role = provider?.name ?? (setback.question ? null : suggested);
   if (mayTryAgain && role) return { remedy: "reroute", role, returns: true };
@@ -74,7 +72,7 @@ function findMissing(
     .filter(([, fact]) => !fact.from)
     .map(([key, { ask, about }]) => ask ?? `To go on, I need to know this: ${about ?? key}`);
   const question = setback.question ?? questions.join(" ");
-  const mayBeSaid = isUnread && !setback.question;
+  const mayBeSaid = hasFailedToRead && !setback.question;
   return question && !mayBeSaid && timesAsked < workflow.limits.attempts
     ? { remedy: "ask_user", question }
     : { remedy: "escalate" };

@@ -1,46 +1,43 @@
-import { Send } from "@langchain/langgraph";
-import { latestEffects } from "../../contracts/effect.js";
-import type { Session } from "../../contracts/session.js";
-import { withdrawIfVoid } from "../approval.js";
-import { hasNewsForUser, hasToConfirm } from "../reply.js";
-import type { Step } from "../step.js";
-import { chooseNext } from "./choose-next.js";
-import { dispatch } from "./dispatch.js";
+import type { Update } from "../../contracts/session.js";
+import { NOT_CONFIRMED } from "../confirmation.js";
+import { settle, withdrawVoid } from "../effects.js";
+import { type NextStep, nextStep } from "../next-step.js";
+import { after, merge, type NodeResult, type Step } from "../step.js";
+import { handOff } from "./hand-off.js";
 import { remedy } from "./remedy.js";
+import { route } from "./route.js";
 
-/** Decides where the run goes. Everything that code can settle comes before a model is asked. */
-export async function controller(step: Step): Promise<Send[] | "human" | "execute" | "reply"> {
-  const { session } = step;
-  const { turn } = session;
-  const hasNewMessage = turn.after === "message" && turn.queue.length === 0;
-  for (const setback of turn.setbacks.splice(0)) remedy(step, setback);
-  session.open = [];
-  for (const effect of latestEffects(session.effects)) {
-    if (effect.status === "pending") withdrawIfVoid(step, effect);
-  }
-
-  // What is approved or harmless runs at once, whatever else still waits.
-  if (latestEffects(session.effects).some(({ status }) => status === "approved")) return "execute";
-
-  // A new message is routed first, so that no work left over from before it can keep it from being heard.
-  if (hasNewMessage) {
-    turn.after = "message";
-    await chooseNext(step);
-  }
-
-  // A pass that does not return fills the queue, ends the turn or raises a question, and so the next returns.
+/** Does what the scheduler says, until that is something for another node. */
+export async function controller(start: Step): Promise<NodeResult> {
+  let [step, update]: [Step, Update] = [start, {}];
   while (true) {
-    const dispatches = await dispatch(step);
-    if (dispatches.length > 0) return dispatches.map((each) => new Send(each.envelope.handoffTo, each));
-    if (awaitsPerson(session)) return hasNewsForUser(session) ? "reply" : "human";
-    if (turn.ending || hasToConfirm(session)) return "reply";
+    const done = await perform(step, nextStep(step.session, step.workflow, step.now));
+    if (typeof done === "string") return { update, goto: done };
+    [step, update] = [after(step, done), merge(update, done)];
 
-    if (session.pending.length === 0) turn.parked.push(...session.progress.deferred.splice(0));
-    if (turn.parked.length > 0) turn.queue = turn.parked.splice(0);
-    else await chooseNext(step);
+    const running = step.session.tasks.filter(({ status }) => status.is === "running");
+    if (running.length > 0) return { update, goto: [...new Set(running.map(({ role }) => role))] };
   }
 }
 
-function awaitsPerson({ pending, turn }: Session): boolean {
-  return pending.some((escalation) => !turn.overlooks.includes(escalation.id));
+/** The update that a step of the scheduler's comes to, or the node that takes it. */
+async function perform(step: Step, next: NextStep): Promise<Update | string> {
+  switch (next.do) {
+    case "remedy":
+      return remedy(step, next.task, next.setback);
+    case "withdraw_void":
+      return withdrawVoid(next.effect)(step);
+    case "withdraw_unconfirmed":
+      return settle(next.effect, "withdrawn", NOT_CONFIRMED)(step);
+    case "route":
+      return route(step);
+    case "hand_off":
+      return handOff(step, next.tasks);
+    case "execute":
+      return "execute";
+    case "ask_person":
+      return "human";
+    case "reply":
+      return "reply";
+  }
 }

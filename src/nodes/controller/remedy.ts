@@ -1,42 +1,30 @@
-import { type Assignment, assign } from "../../contracts/assignment.js";
-import type { Handoff } from "../../contracts/handoff.js";
-import { isUnread, reportOf } from "../../contracts/session.js";
-import type { Setback } from "../../contracts/turn.js";
+import { Report, type Update } from "../../contracts/session.js";
+import { newTask, type Setback, type Task } from "../../contracts/task.js";
 import { words } from "../../ledger/replay/wording.js";
 import { clip } from "../../packets/clip.js";
-import { currentFacts } from "../../packets/facts.js";
-import { missingFacts } from "../specialist/acknowledge.js";
-import type { Step } from "../step.js";
-import { escalateStuck } from "../stuck.js";
+import { escalateStuck } from "../escalate.js";
+import { hasFailedToRead } from "../intake/read-by-model.js";
+import { addTask, changeTasks, dropTasks, inOrder, record, type Step, spend } from "../step.js";
 import { chooseRemedy, type Plan } from "./choose-remedy.js";
-import { supplementFor } from "./context-for.js";
 
-/** Routes a handoff that did not finish, by its type of failure and never by a model's opinion. */
-export function remedy(step: Step, setback: Setback): void {
-  const { open, turn } = step.session;
-  const handoff = open.find(({ envelope }) => envelope.handoffId === setback.handoffId);
-  if (!handoff) return;
-  const { assignment } = handoff;
-  const before = turn.askedBefore.find(
-    (asked) => asked.assignment.role === assignment.role && asked.about === aboutOf(setback),
+/** Deals with a failed attempt by its type of failure, and never by a model's opinion. */
+export function remedy(step: Step, task: Task, setback: Setback): Update {
+  const { session, workflow } = step;
+  const { role, handoffId } = task;
+  const before = session.turn.askedBefore.find(
+    (asked) => asked.role === role && asked.about === aboutOf(setback),
   );
   const timesAsked = before?.times ?? 0;
   const plan = chooseRemedy(
-    {
-      setback,
-      assignment,
-      timesAsked,
-      isUnread: isUnread(step.session),
-      canSupplement: canSupplement(step, handoff, setback),
-    },
-    step.workflow,
+    { setback, task, timesAsked, hasFailedToRead: hasFailedToRead(session) },
+    workflow,
   );
-  step.record(
-    "setback.routed",
-    { role: assignment.role, failure: setback.failure, remedy: plan.remedy, why: setback.detail },
-    { handoffId: setback.handoffId },
+  const routed = { role, failure: setback.failure, remedy: plan.remedy, why: setback.detail };
+  return inOrder(
+    step,
+    record("setback.routed", routed, { handoffId }),
+    follow(step, plan, task, setback, timesAsked),
   );
-  follow(step, plan, handoff, setback, timesAsked);
 }
 
 /** What tells one question to the user from another. */
@@ -44,74 +32,81 @@ function aboutOf({ missing, question }: Setback): string {
   return missing.join("; ") || (question ?? "");
 }
 
-function canSupplement(step: Step, { assignment, envelope }: Handoff, { missing }: Setback): boolean {
-  const role = step.workflow.roles.get(assignment.role);
-  if (!role) return false;
-  // An excerpt cannot stand in for a required fact. But a parallel branch may have just found the fact.
-  if (missingFacts(role, envelope.facts).length > 0) {
-    return missingFacts(role, currentFacts(step.session.facts, step.now())).length === 0;
-  }
-  return supplementFor(step, role, missing, envelope.context).lines.length > 0;
-}
-
-function follow(step: Step, plan: Plan, handoff: Handoff, setback: Setback, timesAsked: number): void {
-  const { turn, reports } = step.session;
-  const { role, goal, attempt, wanted, firstDeadline } = handoff.assignment;
-  const { handoffId, missing } = setback;
+function follow(step: Step, plan: Plan, task: Task, setback: Setback, timesAsked: number): Update {
+  const { turn, facts } = step.session;
+  const { role, goal, handoffId } = task;
   const detail = clip(setback.detail, 200);
   const lacked = clip(aboutOf(setback), 100);
-  // A later try inherits the deadline, and not a person's grant, which was for one handoff.
-  const nextTry = { goal, attempt: attempt + 1, ...(firstDeadline && { firstDeadline }) };
-  const again = (trigger: Assignment["trigger"], why: string) =>
-    assign({ ...nextTry, role, why, trigger, wanted: [...new Set([...wanted, ...missing])] });
+  const attempt = task.attempt + 1;
+  const wanted = [...new Set([...task.wanted, ...setback.missing])];
+  const isThis = (each: Task) => each === task;
+  // A person's grant was for one handoff, so no later attempt has it.
+  const again = (trigger: Task["trigger"], why: string, more: Partial<Task> = {}) =>
+    changeTasks(isThis, {
+      trigger,
+      why,
+      attempt,
+      wanted,
+      person: null,
+      grant: null,
+      status: { is: "ready" },
+      ...more,
+    });
 
   switch (plan.remedy) {
     case "retry":
-      turn.queue.push(again("retry", `The last try failed: ${detail}`));
-      return;
+      return again("retry", `The last try failed: ${detail}`)(step);
     case "supplement":
-      turn.queue.push(again("supplement", `More was found on: ${lacked}`));
-      return;
+      return again("supplement", `More was found on: ${lacked}`)(step);
     case "wait":
-      turn.overlooks = [];
-      turn.parked.push(again("retry", "The effect that held this up is settled."));
-      return;
+      return again("retry", "The effect that held this up is settled.", {
+        status: { is: "blocked", on: "staff" },
+      })(step);
     case "ask_user": {
-      turn.asked.push({
-        assignment: { ...again("supplement", ""), wanted: [] },
-        question: plan.question,
+      const { question } = plan;
+      const status = {
+        is: "blocked",
+        on: "user",
+        question,
         about: aboutOf(setback),
         times: timesAsked + 1,
-      });
-      const questions = new Set([turn.ending?.reply, plan.question].filter(Boolean));
-      turn.ending = {
-        status: "done",
-        reply: [...questions].join("\n\n"),
-        why: `Only the user knows: ${lacked}`,
-      };
-      return;
+      } as const;
+      const reply = [...new Set([turn.ending?.reply, question].filter(Boolean))].join("\n\n");
+      const ending = { status: "done", reply, why: `Only the user knows: ${lacked}` } as const;
+      return inOrder(step, again("supplement", "", { status }), { turn: { ending } });
     }
     case "escalate": {
-      const unread = setback.failure === "missing_information" && isUnread(step.session);
-      const cause = unread ? ". Intake's model failed, so the conversation has not been read" : "";
-      escalateStuck(step, {
-        problem: `${role} could not finish (${words(setback.failure)}): ${detail}${cause}`,
-        assignment: handoff.assignment,
-        evidence: handoff.envelope.facts,
-        failure: unread ? "model_failure" : setback.failure,
-      });
-      return;
+      const isUnread = setback.failure === "missing_information" && hasFailedToRead(step.session);
+      const cause = isUnread ? ". Intake's model failed, so the conversation has not been read" : "";
+      return escalateStuck(`${role} could not finish (${words(setback.failure)}): ${detail}${cause}`, {
+        task,
+        evidence: facts.filter(({ id }) => setback.evidence.includes(id)),
+        failure: isUnread ? "model_failure" : setback.failure,
+      })(step);
     }
-    case "reroute":
+    case "reroute": {
       if (plan.role === null) {
-        reports.push(reportOf({ handoffId, turn: turn.number, role, goal, summary: detail, declined: true }));
-        turn.spent.repeats += 1;
-      } else if (plan.returns) {
-        const why = `${role} lacks it.`;
-        turn.queue.push(assign({ role: plan.role, goal: `Find out: ${lacked}`, why, attempt: attempt + 1 }));
-        turn.parked.push(again("supplement", `${plan.role} has looked for: ${lacked}`));
-      } else {
-        turn.queue.push(assign({ ...nextTry, role: plan.role, why: `${role} passed it on.` }));
+        const report = Report.parse({
+          handoffId,
+          turn: turn.number,
+          role,
+          goal,
+          summary: detail,
+          declined: true,
+        });
+        return inOrder(step, dropTasks(isThis), { reports: [report] }, spend("repeats", 1));
       }
+      if (!plan.returns)
+        return again("first_try", `${role} passed it on.`, { role: plan.role, wanted: [], isLast: false })(
+          step,
+        );
+      const finding = { role: plan.role, goal: `Find out: ${lacked}`, why: `${role} lacks it.`, attempt };
+      const status = { is: "blocked", on: "role", role: plan.role } as const;
+      return inOrder(
+        step,
+        again("supplement", `${plan.role} has looked for: ${lacked}`, { status }),
+        addTask(newTask({ ...finding, turn: turn.number, fanOut: task.fanOut })),
+      );
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
-import type { Decision } from "../../contracts/decision.js";
+import { DECISIONS, Decision, type DecisionType } from "../../contracts/decision.js";
 import { digest } from "../../contracts/digest.js";
+import { describeIssues } from "../../contracts/errors.js";
 import { argumentsShown, type Escalation, nameOf } from "../../contracts/escalation.js";
-import { JsonObject, textOf } from "../../contracts/json.js";
+import { type Json, JsonObject, textOf } from "../../contracts/json.js";
 import type { Session } from "../../contracts/session.js";
+import { ownFieldsOf, readOwnFields } from "../../ledger/decision-fields.js";
 
 const ChatUiAnswer = z.object({
   decisions: z.tuple([
@@ -72,6 +74,8 @@ export function decisionFrom(
     ([key, value]) => textOf(value) !== textOf(shown[key]),
   );
   if (changed.length === 0) return { ...decided, type: "approve" };
+  const chosen = addedKinds(escalation).find((type) => changed.some(([key]) => blanksOf(type).includes(key)));
+  if (chosen) return fromBlanks(chosen, changed, decided);
   if (escalation.reason === "approval")
     return { ...decided, type: "edit", args: Object.fromEntries(changed) };
 
@@ -105,19 +109,49 @@ function read(answer: FrontEndAnswer): Reading {
   return { by, form: given.args && { name: given.args.action, args: given.args.args } };
 }
 
-function formOf({ reason, effect }: Escalation): JsonObject {
-  if (reason === "in_doubt") return { happened: "" };
-  return effect ? argumentsShown({ effect }) : { answer: "" };
+function formOf(escalation: Escalation): JsonObject {
+  const { reason, effect } = escalation;
+  const blanks = Object.fromEntries(
+    addedKinds(escalation)
+      .flatMap(blanksOf)
+      .map((key) => [key, ""]),
+  );
+  if (reason === "in_doubt") return { happened: "", ...blanks };
+  return { ...(effect ? argumentsShown({ effect }) : { answer: "" }), ...blanks };
+}
+
+/** The front ends' buttons and the plain form stand for these, but for `take_over`, which needs the console. */
+const MAPPED_BY_HAND: DecisionType[] = ["approve", "edit", "reject", "answer", "take_over"];
+
+function addedKinds({ options }: Escalation): DecisionType[] {
+  return options.filter((type) => !MAPPED_BY_HAND.includes(type));
+}
+
+/** A front end cannot be given another button, so any other kind is chosen by filling in its blanks in the form. */
+function blanksOf(type: DecisionType): string[] {
+  return [...ownFieldsOf(type).map(({ name }) => name), "reason"].map((name) => `${type}.${name}`);
+}
+
+function fromBlanks(type: DecisionType, changed: [string, Json][], decided: object): Decision | string {
+  const stray = changed.find(([key]) => !blanksOf(type).includes(key));
+  if (stray) return `${type} cannot also change ${stray[0]}. Fill in the blanks of one decision only`;
+  const typed = Object.fromEntries(changed.map(([key, value]) => [key.slice(type.length + 1), value]));
+  const { data, error } = Decision.safeParse({ ...readOwnFields(type, typed), ...decided, type });
+  return error ? `that is no valid ${type} (${describeIssues(error)})` : data;
 }
 
 /** Both render Markdown. Indented as a code block, a customer's words stay text. */
-function describe({ question, effect, envelope, recommendation }: Escalation): string {
+function describe(escalation: Escalation): string {
+  const { question, effect, envelope, recommendation } = escalation;
   const parts = [
     question,
     effect?.arguments.map(({ name, basis }) => `${name}: ${basis}`).join(", "),
     envelope.context,
     envelope.openRisks.map((risk) => `Risk: ${risk}`).join("\n"),
     recommendation,
+    ...addedKinds(escalation).map(
+      (type) => `Or fill in ${blanksOf(type).join(", ")}: ${DECISIONS[type].about}`,
+    ),
   ];
   return parts.filter(Boolean).join("\n\n").replace(/^/gm, "    ");
 }

@@ -1,78 +1,80 @@
 import { interrupt } from "@langchain/langgraph";
 import { z } from "zod";
-import { type Claiming, type Decision, Resume } from "../../contracts/decision.js";
+import { Resume } from "../../contracts/decision.js";
 import { describeIssues } from "../../contracts/errors.js";
-import type { Escalation } from "../../contracts/escalation.js";
-import { Vouched } from "../../contracts/request.js";
-import type { Step } from "../step.js";
-import { applyDecision } from "./apply-decision.js";
-import { faultIn } from "./fault-in.js";
+import { TrustedResume } from "../../contracts/request.js";
+import { after, merge, type NodeResult, record, type Step } from "../step.js";
+import { decide, exceedsAuthority, faultIn } from "./decide.js";
 import { decisionFrom, FrontEndAnswer, fingerprintOf, frontEndRequest } from "./front-ends.js";
 import { followUp, lapseBarring, lapsesIn } from "./lapses.js";
-import { overstep } from "./overstep.js";
 
 const Answer = z.union([Resume, FrontEndAnswer]);
-type Answer = z.infer<typeof Answer>;
-
-type Destination = "intake" | "controller" | "execute" | "human";
+type Answer = z.infer<typeof Answer> | TrustedResume;
 
 /** Pauses on all that is pending, and takes one decision, claim, message or expiry. */
-export async function human(step: Step): Promise<Destination> {
-  const { session } = step;
-  const vouched = pause(step);
-  const { resume, request } = vouched;
-  if (request) session.progress.lastRequest = request.id;
+export async function human(step: Step): Promise<NodeResult> {
+  const answer = pause(step);
+  const resume = Resume.parse(understand(answer, step));
+  const trusted: TrustedResume = isTrusted(answer)
+    ? answer
+    : { type: "vouched", resume, identity: "asserted" };
+  const { spentAnswers } = step.session.progress;
+  const taken = {
+    progress: {
+      ...(trusted.request && { lastRequest: trusted.request.id }),
+      ...(!("type" in answer) && { spentAnswers: [...spentAnswers, fingerprintOf(answer)] }),
+    },
+  };
+  const { update, goto } = await take(after(step, taken), trusted);
+  return { update: merge(taken, update), goto };
+}
+
+async function take(
+  step: Step,
+  { resume, request, identity, approver, refusal }: TrustedResume,
+): Promise<NodeResult> {
+  const { session, workflow } = step;
   if (resume.type === "message") {
-    session.messages.push({ role: "user", text: resume.text, sentAt: resume.sentAt, requestId: request?.id });
-    return "intake";
+    const { text, sentAt } = resume;
+    return { update: { messages: [{ role: "user", text, sentAt, requestId: request?.id }] }, goto: "intake" };
   }
 
   // What was stored in time counts as in time, however long it waited for a runner.
-  const lapses = await lapsesIn(session, step.parts, request?.receivedAt ?? step.now());
-  if (resume.type !== "expiry") {
-    const asked = session.pending.find(({ id }) => id === resume.escalationId);
-    if (asked && !lapseBarring(asked, lapses)) return hear(step, asked, resume, vouched);
-  }
-  return followUp(step, lapses) ? "controller" : "human";
-}
+  const lapses = await lapsesIn(session, step, request?.receivedAt ?? step.now);
+  const asked = resume.type !== "expiry" && session.pending.find(({ id }) => id === resume.escalationId);
+  if (!asked || lapseBarring(asked, lapses)) return followUp(step, lapses);
 
-function hear(step: Step, asked: Escalation, given: Decision | Claiming, vouched: Vouched): Destination {
-  const { identity, approver, request, refusal } = vouched;
-  const by = { handoffId: asked.envelope.handoffId, actor: given.by };
-  if (given.type === "claim") {
-    step.record("escalation.claimed", { escalationId: asked.id, identity, request }, by);
-    return "human";
-  }
-  const why = approver && (refusal ?? overstep(given, approver, asked, step.workflow));
-  if (!why) return applyDecision(step, given, { identity, approver, request });
-  step.record("decision.refused", { decision: given, identity, approver, why, request }, by);
-  return "human";
+  const by = { handoffId: asked.envelope.handoffId, actor: resume.by };
+  if (resume.type === "claim")
+    return {
+      update: record("escalation.claimed", { escalationId: asked.id, identity, request }, by),
+      goto: "human",
+    };
+  const why = approver && (refusal ?? exceedsAuthority(resume, approver, asked, workflow));
+  if (!why) return decide(step, resume, asked, { identity, approver, request });
+  return {
+    update: record("decision.refused", { decision: resume, identity, approver, why, request }, by),
+    goto: "human",
+  };
 }
 
 /** A resume value is replayed for ever, so throwing on a bad one would wedge the session. A schema refuses it. */
-function pause(step: Step): Vouched {
-  const { session, parts } = step;
-  const responseSchema = (parts.underRuntime ? Vouched.or(Answer) : Answer).superRefine((answer, context) => {
+function pause(step: Step): Answer {
+  const { session, underRuntime } = step;
+  const responseSchema = (underRuntime ? TrustedResume.or(Answer) : Answer).superRefine((answer, context) => {
     const understood = understand(answer, step);
     if (typeof understood === "string") context.addIssue(understood);
   });
-  const answer: Answer | Vouched = interrupt(
-    { pending: session.pending, ...frontEndRequest(session) },
-    { responseSchema },
-  );
-
-  const resume = Resume.parse(understand(answer, step));
-  if (!("type" in answer)) session.progress.spentAnswers.push(fingerprintOf(answer));
-  return isVouched(answer) ? answer : { type: "vouched", resume, identity: "asserted" };
+  return interrupt({ pending: session.pending, ...frontEndRequest(session) }, { responseSchema });
 }
 
-function isVouched(answer: Answer | Vouched): answer is Vouched {
+function isTrusted(answer: Answer): answer is TrustedResume {
   return "type" in answer && answer.type === "vouched";
 }
 
 /** What an answer asks for, or why that cannot be done. */
-function understand(answer: Answer | Vouched, step: Step): Resume | string {
-  if (isVouched(answer)) return understand(answer.resume, step);
+function understand(answer: Answer, step: Step): Resume | string {
+  if (isTrusted(answer)) return understand(answer.resume, step);
   const given = "type" in answer ? answer : decisionFrom(answer, step.session);
   if (typeof given === "string") return given;
   const { data: resume, error } = Resume.safeParse(given);

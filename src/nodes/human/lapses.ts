@@ -1,13 +1,12 @@
 import type { Effect } from "../../contracts/effect.js";
 import type { Escalation } from "../../contracts/escalation.js";
-import { effectAskedAbout, type Session } from "../../contracts/session.js";
+import { effectById, type Session } from "../../contracts/session.js";
 import { later, type Time } from "../../contracts/time.js";
-import { reopen } from "../../contracts/turn.js";
-import { evidenceExpiry, whyVoid, withdrawIfVoid } from "../approval.js";
+import { REOPENED } from "../../contracts/turn.js";
+import { settle, withdrawVoid } from "../effects.js";
 import { askAgain, withdrawEscalation } from "../escalate.js";
-import type { Parts } from "../parts.js";
-import { outdatedVersions } from "../specialist/acknowledge.js";
-import type { Step } from "../step.js";
+import { evidenceExpiry, outdatedVersions, whyVoid } from "../gate.js";
+import { inOrder, type NodeResult, type Parts, type Step } from "../step.js";
 
 const MINUTES_IN_A_DAY = 24 * 60;
 
@@ -35,9 +34,9 @@ async function lapseOf(
   at: Time,
 ): Promise<Lapse | undefined> {
   const { reason, envelope } = escalation;
-  const effect = effectAskedAbout(session, escalation);
+  const effect = effectById(session, escalation.effect?.id);
   if (effect && reason === "approval") {
-    const why = whyVoid(effect, session, workflow, at).join("; ");
+    const why = whyVoid(effect, session, workflow, at);
     if (why) return { kind: "void", escalation, effect, why };
   } else if (effect) {
     // A runner that lost its lock may have been only slow.
@@ -56,42 +55,36 @@ async function lapseOf(
 export function nextLook(session: Session, since: Time): Time | null {
   const deadlines = session.pending.flatMap(({ envelope }) => envelope.ackRequiredBefore ?? []);
   const expiries = session.pending.flatMap((escalation) => {
-    const effect = escalation.reason === "approval" && effectAskedAbout(session, escalation);
+    const effect = escalation.reason === "approval" && effectById(session, escalation.effect?.id);
     return (effect && evidenceExpiry(effect, session, since)) || [];
   });
-  const respiteEnds = later(since, `${respiteInMinutes(session)}m`);
-  const afterRespite = expiries.map((expiry) =>
-    expiry.localeCompare(respiteEnds) > 0 ? expiry : respiteEnds,
+  const backoffEnds = later(since, `${backoffInMinutes(session)}m`);
+  const afterBackoff = expiries.map((expiry) =>
+    expiry.localeCompare(backoffEnds) > 0 ? expiry : backoffEnds,
   );
-  return [...deadlines, ...afterRespite].sort().at(0) ?? null;
+  return [...deadlines, ...afterBackoff].sort().at(0) ?? null;
 }
 
 /** It doubles with each withdrawal of the turn, or a short `ttl` would keep a role running all weekend. */
-function respiteInMinutes({ effects, turn }: Session): number {
+function backoffInMinutes({ effects, turn }: Session): number {
   const withdrawn = effects.filter((each) => each.status === "withdrawn" && each.turn === turn.number);
   return Math.min(2 ** withdrawn.length - 1, MINUTES_IN_A_DAY);
 }
 
-/** No lapse decides anything: a person is asked again, or is no longer needed. Returns whether there is work to do. */
-export function followUp(step: Step, lapses: readonly Lapse[]): boolean {
-  let hasWork = false;
-  for (const lapse of lapses) {
-    if (lapse.kind === "void") {
-      hasWork = withdrawIfVoid(step, lapse.effect) || hasWork;
-    } else if (lapse.kind === "reported") {
-      withdrawEscalation(step, lapse.escalation, lapse.why);
-      step.settle(lapse.effect, "done", lapse.outcome);
-      hasWork = true;
-    } else {
-      const { kind, escalation, why } = lapse;
-      askAgain(
-        step,
-        escalation,
-        kind === "overdue" ? { why, expired: true } : { why, risk: `Since this was first asked, ${why}.` },
-      );
-    }
-  }
+/** No lapse decides anything: staff are asked again, or are no longer needed. */
+export function followUp(step: Step, lapses: readonly Lapse[]): NodeResult {
+  const changes = lapses.flatMap((lapse) => {
+    const { escalation, why } = lapse;
+    if (lapse.kind === "void") return withdrawVoid(lapse.effect);
+    if (lapse.kind === "reported")
+      return [withdrawEscalation(escalation, why), settle(lapse.effect, "done", lapse.outcome)];
+    if (lapse.kind === "overdue") return askAgain(escalation, { why, expired: true });
+    return askAgain(escalation, { why, risk: `Since this was first asked, ${why}.` });
+  });
+  const hasWork = lapses.some(({ kind }) => kind === "void" || kind === "reported");
   // Time has passed, so a second look is no sign that the roles are going round in circles.
-  if (hasWork) reopen(step.session.turn);
-  return hasWork;
+  return {
+    update: inOrder(step, ...changes, hasWork && { turn: REOPENED }),
+    goto: hasWork ? "controller" : "human",
+  };
 }

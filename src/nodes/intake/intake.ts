@@ -1,102 +1,130 @@
 import { InputError } from "../../contracts/errors.js";
-import type { Fact } from "../../contracts/fact.js";
-import type { Message } from "../../contracts/message.js";
-import type { Stamp } from "../../contracts/request.js";
-import { isUnread } from "../../contracts/session.js";
+import type { Update } from "../../contracts/session.js";
+import { blockedOn, type Task } from "../../contracts/task.js";
 import { newTurn } from "../../contracts/turn.js";
-import { currentFacts, type Observation } from "../../packets/facts.js";
+import { admit, type Observation } from "../../packets/facts.js";
 import { artifactsIn, renderHistory } from "../../packets/history.js";
 import { countTokens } from "../../packets/tokens.js";
-import { settleConfirmations } from "../confirmation.js";
-import { missingFacts } from "../specialist/acknowledge.js";
-import type { Step } from "../step.js";
-import { trustedContext } from "../trusted-context.js";
-import { readByModel } from "./read-by-model.js";
+import { answerIn, takeAnswer } from "../confirmation.js";
+import { missingFacts } from "../role/acknowledge.js";
+import {
+  after,
+  factsNow,
+  inOrder,
+  keep,
+  merge,
+  type NodeResult,
+  record,
+  type Step,
+  trustedContext,
+} from "../step.js";
+import { hasFailedToRead, readByModel } from "./read-by-model.js";
 
-/** Turns the messages that are new into artifacts and facts. No other node shows history to a model. */
-export async function intake(step: Step): Promise<"controller"> {
-  const { messages, progress, turn: before } = step.session;
+/** Starts a turn, and turns the messages that are new into artifacts and facts. */
+export async function intake(step: Step): Promise<NodeResult> {
+  const { messages, progress } = step.session;
   const startsTurn = messages.length > progress.heard;
-  const hasBacklog = isUnread(step.session);
-  if (!startsTurn && !hasBacklog)
+  if (!startsTurn && !hasFailedToRead(step.session))
     throw new InputError("There is no new message to answer. Pass one in `messages`.");
-  if (startsTurn) startTurn(step);
 
-  const readBefore = progress.readByCode;
-  const fresh = messages.slice(readBefore);
-  const artifacts = artifactsIn(messages, step.now(), readBefore);
-  const byCode = [...readContext(step), ...step.keep(artifacts)];
-  progress.historyTokens += countTokens(renderHistory(fresh));
-  progress.readByCode = progress.heard = messages.length;
-
-  // A plain yes or no holds no fact, so no model need read it.
-  const isAnswer = startsTurn && settleConfirmations(step, before.shown);
-  if (isAnswer && !hasBacklog) progress.readByModel = messages.length;
-
-  const { facts, usage, failure } = await readByModel(step, readBefore);
-  step.record("intake.read", {
-    messages: fresh.length,
-    artifacts: artifacts.length,
-    facts: [...byCode, ...facts],
-    usage,
-    failure,
+  const byCode = inOrder(step, startsTurn && startTurn, readContext, readByCode, startsTurn && takeAnswer);
+  const byModel = needsFactsNow(step)
+    ? await readByModel(after(step, byCode))
+    : { update: passOverPlainAnswer(step), usage: [], failure: null };
+  const read = merge(byCode, byModel.update);
+  const event = record("intake.read", {
+    messages: messages.length - progress.readByCode,
+    artifacts: read.artifacts?.length ?? 0,
+    facts: read.facts ?? [],
+    usage: byModel.usage,
+    failure: byModel.failure,
   });
-  if (startsTurn && !isAnswer) returnToAskers(step, before.closers);
-  return "controller";
+  return { update: inOrder(step, read, event, startsTurn && returnToAskers), goto: "controller" };
 }
 
-/** Budgets start afresh. What the last turn left waiting is carried over. */
-function startTurn(step: Step): void {
-  const { session, workflow } = step;
-  const { number, parked, replies, asked } = session.turn;
-  const request = requestIn(session.messages.slice(session.progress.heard));
-  if (request) session.progress.lastRequest = request.id;
-  session.open = [];
-  session.result = {};
-  session.progress.deferred.push(...parked);
-  session.turn = {
-    ...newTurn(number + 1),
-    replies,
-    askedBefore: asked,
-    overlooks: session.pending.map((escalation) => escalation.id),
+/**
+ * A model's reading costs a call, so it is put off while the message only goes on the holder's tail. The controller
+ * and review catch up if they come to need the facts.
+ */
+function needsFactsNow(step: Step): boolean {
+  const { holder, pending } = step.session;
+  if (hasFailedToRead(step.session)) return true;
+  if (answerIn(step)) return false;
+  return !holder || pending.length > 0 || step.workflow.route !== undefined;
+}
+
+/** A plain yes or no holds no fact, so no model need ever read it. */
+function passOverPlainAnswer(step: Step): Update {
+  const { messages, progress } = step.session;
+  const isPlain = ["yes", "no"].includes(answerIn(step) ?? "");
+  const isAlone = messages.slice(progress.readByModel, -1).every(({ role }) => role !== "user");
+  return isPlain && isAlone
+    ? { progress: { readByModel: messages.length, shownToModel: messages.length } }
+    : {};
+}
+
+/** Budgets start afresh. Unfinished tasks, held words and a request for confirmation are carried over. */
+function startTurn({ session, workflow }: Step): Update {
+  const { turn, tasks, messages, progress } = session;
+  const { requestId, sentAt } = messages.slice(progress.heard).findLast(({ role }) => role === "user") ?? {};
+  const request = requestId && sentAt ? { id: requestId, receivedAt: sentAt } : undefined;
+  const askedBefore = tasks.flatMap((task) => {
+    const asked = blockedOn("user", task);
+    return asked ? { role: task.role, about: asked.about, times: asked.times } : [];
+  });
+  const replies = turn.replies.filter(({ status }) => status === "waiting");
+  const number = turn.number + 1;
+  return {
+    turn: { ...newTurn(number), replies, askedBefore, confirmation: turn.confirmation },
+    tasks: tasks.filter(({ status }) => status.is === "blocked"),
+    result: {},
+    ...(request && { progress: { lastRequest: request.id } }),
+    ...record("turn.started", {
+      turn: number,
+      workflow: workflow.name,
+      workflowVersion: workflow.version,
+      request,
+    }),
   };
-  step.record("turn.started", {
-    turn: session.turn.number,
-    workflow: workflow.name,
-    workflowVersion: workflow.version,
-    request,
-  });
 }
 
-function requestIn(messages: readonly Message[]): Stamp | undefined {
-  const { requestId, sentAt } = messages.findLast(({ role }) => role === "user") ?? {};
-  return requestId && sentAt ? { id: requestId, receivedAt: sentAt } : undefined;
-}
-
-function readContext(step: Step): Fact[] {
-  return step.learn(
-    Object.entries(trustedContext(step)).map(
-      ([field, value]): Observation => ({
-        key: `context.${field}`,
-        subject: null,
-        value,
-        standing: "confirmed",
-        source: { kind: "context", id: "caller", path: field },
-        observedAt: step.now(),
-        expiresAt: null,
-      }),
-    ),
+function readContext(step: Step): Update {
+  const observations = Object.entries(trustedContext(step)).map(
+    ([field, value]): Observation => ({
+      key: `context.${field}`,
+      subject: null,
+      value,
+      standing: "confirmed",
+      source: { kind: "context", id: "caller", path: field },
+      observedAt: step.now,
+      expiresAt: null,
+    }),
   );
+  return { facts: admit(step.session.facts, observations) };
+}
+
+function readByCode(step: Step): Update {
+  const { messages, progress } = step.session;
+  const historyTokens =
+    progress.historyTokens + countTokens(renderHistory(messages.slice(progress.readByCode)));
+  return {
+    ...keep(step, artifactsIn(messages, step.now, progress.readByCode)),
+    progress: { historyTokens, readByCode: messages.length, heard: messages.length },
+  };
 }
 
 /** An answer goes straight back to the role that asked. If a required fact is still lacking, it was no answer. */
-function returnToAskers(step: Step, closers: readonly string[]): void {
-  const { turn, facts } = step.session;
-  const known = currentFacts(facts, step.now());
-  for (const { assignment } of turn.askedBefore) {
-    const role = step.workflow.roles.get(assignment.role);
-    if (!role || missingFacts(role, known).length > 0) continue;
-    turn.queue.push({ ...assignment, why: "The user has answered.", trigger: "supplement", attempt: 1 });
-    if (closers.includes(role.name)) turn.closers.push(role.name);
-  }
+function returnToAskers(step: Step): Update {
+  const { tasks, turn } = step.session;
+  const next = tasks.flatMap((task): Task | [] => {
+    if (!blockedOn("user", task)) return task;
+    const role = step.workflow.roles.get(task.role);
+    if (!role || missingFacts(role, factsNow(step)).length > 0) return [];
+    const again = { why: "The user has answered.", trigger: "supplement", attempt: 1, fanOut: null } as const;
+    return { ...task, ...again, wanted: [], hasCalledEffects: false, status: { is: "ready" } };
+  });
+  return {
+    tasks: next,
+    turn: { isRouted: turn.isRouted || next.some(({ status }) => status.is === "ready") },
+  };
 }

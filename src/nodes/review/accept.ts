@@ -1,29 +1,60 @@
-import { type Artifact, nextVersion } from "../../contracts/artifact.js";
+import { nextVersion } from "../../contracts/artifact.js";
 import { digest } from "../../contracts/digest.js";
-import type { Fact } from "../../contracts/fact.js";
+import { isRaisedIn } from "../../contracts/escalation.js";
 import { Json } from "../../contracts/json.js";
-import { reportOf, reportsOfTurn } from "../../contracts/session.js";
-import { groundAll } from "../../packets/ground.js";
-import type { Step } from "../step.js";
-import { withdrawOvertaken } from "../stuck.js";
-import type { Returned } from "./returned.js";
+import { Report, reportsOfTurn, type Update } from "../../contracts/session.js";
+import { blockedOn, type Task } from "../../contracts/task.js";
+import type { Reply } from "../../contracts/turn.js";
+import { sameTopic } from "../../packets/facts.js";
+import { withdrawEscalation } from "../escalate.js";
+import { changeTasks, dropTasks, inOrder, type Step, spend } from "../step.js";
+import { type Handoff, isInterim } from "./handoff.js";
 
-/** Takes a return that has passed into the session. Returns the drafts that it made. */
-export function accept(step: Step, returned: Returned): Artifact[] {
-  const { session } = step;
-  const { turn } = session;
-  const { role, packet, envelope } = returned;
-  const { handoffId, goal } = envelope;
-  withdrawOvertaken(step, returned.assignment);
-
-  const drafts = packet.drafts.flatMap(({ name, content }) => {
-    const draft = nextVersion(session, { name, content, author: role.name, observedAt: step.now() });
-    step.keep(draft ? [draft] : []);
-    return draft ?? [];
+/** Takes a return that has passed into the session, but for its proposals. */
+export const accept = (handoff: Handoff) => (step: Step) => {
+  const { role, packet, delivery, envelope } = handoff;
+  const drafts = packet.drafts.map((draft) => ({ session, now }: Step) => {
+    const version = nextVersion(session, { ...draft, author: role.name, observedAt: now });
+    return version ? { artifacts: [version] } : {};
   });
-  if (packet.reply) turn.replies.push({ handoffId, text: packet.reply, assumes: [] });
+  const isStreamed = delivery.isStreamed && (delivery.builtFrom === "words" || packet.goal !== undefined);
+  const status = isStreamed ? "streamed" : "waiting";
+  const reply: Reply | undefined = packet.reply
+    ? { handoffId: envelope.handoffId, text: packet.reply, assumes: [], status }
+    : undefined;
+  return inOrder(
+    step,
+    withdrawOvertaken(handoff.task),
+    ...drafts,
+    reply && { turn: { replies: [...step.session.turn.replies, reply] } },
+    delivery.builtFrom !== "calls" && report(handoff),
+    finish(handoff),
+  );
+};
 
-  const result = role.returns ? Json.parse(role.returns.parse(packet.result)) : packet.result;
+/** A task that is handed off goes on under its new role. A call to an effect is blocked later, by `propose`. */
+function finish({ task, role, packet, delivery }: Handoff) {
+  const isThis = ({ handoffId }: Task) => handoffId === task.handoffId;
+  const { next, goal } = packet;
+  if (next && goal !== undefined) {
+    const fresh = {
+      why: `${role.name} passed it on.`,
+      trigger: "first_try",
+      person: null,
+      grant: null,
+      attempt: 1,
+    } as const;
+    return changeTasks(isThis, { ...fresh, role: next, goal, wanted: [], status: { is: "ready" } });
+  }
+  const endsTurn = delivery.builtFrom === "words" || (task.isLast && next === null);
+  return changeTasks(isThis, { status: { is: "done", endsTurn } });
+}
+
+const report = (handoff: Handoff) => (step: Step) => {
+  const { session } = step;
+  const { role, packet, envelope, toolResults } = handoff;
+  const declined = isInterim(handoff) && packet.result === null;
+  const result = role.returns && !declined ? Json.parse(role.returns.parse(packet.result)) : packet.result;
   // Wording is left out, since a model that repeats itself seldom uses the same words.
   const fingerprint = digest([
     role.name,
@@ -31,45 +62,50 @@ export function accept(step: Step, returned: Returned): Artifact[] {
     packet.drafts,
     packet.effects.map(({ name, args }) => [name, args]),
     packet.facts.map(({ key, value }) => [key, value]),
-    returned.toolResults.map(({ hash }) => hash),
+    toolResults.map(({ hash }) => hash),
+    ...(declined ? [packet.next] : []),
   ]).slice(0, 16);
-  const repeats = reportsOfTurn(session).some((report) => report.fingerprint === fingerprint);
-  if (repeats && !renewsExpired(step, returned.facts)) turn.spent.repeats += 1;
-
-  const { summary, risks, next } = packet;
-  session.reports.push(
-    reportOf({
-      handoffId,
-      turn: turn.number,
-      role: role.name,
-      goal,
-      summary,
-      result,
-      risks,
-      next,
-      fingerprint,
-    }),
+  const repeats = reportsOfTurn(session).some((each) => each.fingerprint === fingerprint);
+  const kept = {
+    ...packet,
+    ...envelope,
+    turn: session.turn.number,
+    role: role.name,
+    declined,
+    result,
+    fingerprint,
+  };
+  return inOrder(
+    step,
+    { reports: [Report.parse(kept)] },
+    repeats && !renewsExpired(step, handoff) && spend("repeats", 1),
   );
-  return drafts;
-}
+};
 
 /** To look again at what has expired is progress, even if nothing has changed. */
-function renewsExpired(step: Step, learnt: readonly Fact[]): boolean {
-  const now = step.now();
-  return step.session.facts.some(
-    (fact) =>
-      fact.expiresAt !== null &&
-      fact.expiresAt <= now &&
-      learnt.some((each) => each.supersedes.includes(fact.id)),
-  );
+function renewsExpired({ session: { facts }, now }: Step, { found }: Handoff): boolean {
+  return found.some((observation) => {
+    const before = facts.findLast(
+      (fact) => sameTopic(fact, observation) && fact.observedAt < observation.observedAt,
+    );
+    return Boolean(before?.expiresAt && before.expiresAt <= now);
+  });
 }
 
-/** Admits what the role reports as fact, and returns what of it was new. */
-export function learnFindings(step: Step, returned: Returned): Fact[] {
-  const { packet, readable, role } = returned;
-  const evidence = { messages: step.session.messages, artifacts: readable };
-  returned.findings = groundAll(packet.facts, step.workflow.facts, evidence, role.name, step.now());
-  const facts = step.learn(returned.findings);
-  returned.facts.push(...facts);
-  return facts;
-}
+/** Withdraws what earlier turns asked and held back about a task that has now gone through. A judgement stays. */
+const withdrawOvertaken =
+  ({ role, goal }: Task) =>
+  (step: Step): Update => {
+    const { pending, turn } = step.session;
+    const isSame = (other: Pick<Task, "role" | "goal">) => other.role === role && other.goal === goal;
+    const overtaken = pending.filter((escalation) => {
+      const { reason, failure, assignment } = escalation;
+      const isForStaff = reason !== "stuck" || failure === "needs_judgement" || failure === "not_authorised";
+      return !isForStaff && !isRaisedIn(turn.number, escalation) && (!assignment || isSame(assignment));
+    });
+    return inOrder(
+      step,
+      dropTasks((task) => task.turn < turn.number && blockedOn("staff", task) && isSame(task)),
+      ...overtaken.map((escalation) => withdrawEscalation(escalation, `${role} has since done the step`)),
+    );
+  };

@@ -1,44 +1,73 @@
 import { sameValue } from "../../contracts/digest.js";
 import { latestEffects } from "../../contracts/effect.js";
 import { messageOf } from "../../contracts/errors.js";
+import { isRaisedIn } from "../../contracts/escalation.js";
 import { textOf } from "../../contracts/json.js";
-import { escalationOn, resultsOf } from "../../contracts/session.js";
-import type { Side } from "../../contracts/turn.js";
+import { resultsOf } from "../../contracts/session.js";
+import type { Branch, Task } from "../../contracts/task.js";
 import { clip } from "../../packets/clip.js";
-import { currentFacts, sameTopic } from "../../packets/facts.js";
+import { sameTopic, stillHolds } from "../../packets/facts.js";
 import { interleave } from "../../packets/interleave.js";
-import { factsFromTool } from "../../packets/tool-facts.js";
-import { withdraw } from "../approval.js";
+import { dropReplies, escalationOn, withdraw } from "../effects.js";
 import { askAgain, EVIDENCE_SHOWN, escalate, withdrawEscalation } from "../escalate.js";
-import type { Step } from "../step.js";
-import type { Returned } from "./returned.js";
+import { changeTasks, factsNow, inOrder, type Step } from "../step.js";
+import type { Handoff } from "./handoff.js";
 
-/** Puts any disagreement between parallel branches before a person, with each side's evidence. */
-export function raiseConflicts(step: Step, passed: readonly Returned[]): string[] {
-  const { turn } = step.session;
-  const earlier = (turn.sides ?? []).filter((side) => !passed.some(({ role }) => role.name === side.role));
-  const sides = [...earlier, ...passed.map((returned) => sideOf(step, returned))];
-  // A branch that has to be tried again returns in a later step, and is compared with the others then.
-  const isJoined = turn.setbacks.length === 0 && (earlier.length === 0 || turn.parked.length === 0);
-  turn.sides = isJoined ? undefined : sides;
-  if (passed.length === 0 || sides.length < 2) return [];
+/** A task of a fan-out that has passed review, now or in an earlier step. */
+type Side = Branch & { role: string; handoffId: string; isNew: boolean };
 
-  withdrawRerun(step, sides);
-  const raised = conflictsAmong(step, earlier).map(({ words }) => words);
-  const conflicts = conflictsAmong(step, sides).filter(({ words }) => !raised.includes(words));
-  if (conflicts.length === 0) return [];
+interface Conflict {
+  words: string;
+  topic?: Branch["findings"][number];
+}
 
+/** The ways in which the returns that have just passed disagree with their fan-out, as risks for an approver. */
+export function conflictsIn(step: Step, passed: readonly Handoff[]): string[] {
+  return newConflicts(step, sidesOf(step, passed)).map(asRisk);
+}
+
+const asRisk = ({ words }: Conflict) => `The branches disagree: ${words}.`;
+
+/** Puts any disagreement before staff, with each side's evidence. A branch that is tried again is compared later. */
+export const compareBranches = (passed: readonly Handoff[]) => (step: Step) => {
+  const { pending, turn, effects } = step.session;
+  const sides = sidesOf(step, passed);
+  const noted = sides.map(({ says, findings, facts, handoffId }) =>
+    changeTasks((task) => task.handoffId === handoffId, { branch: { says, findings, facts } }),
+  );
+  // A conflict from before the user's latest message is over once all its sides have run again.
+  const rerun = pending
+    .filter(
+      (each) =>
+        !isRaisedIn(turn.number, each) &&
+        each.sides?.every(({ role }) => sides.some((side) => side.role === role)),
+    )
+    .map((escalation) => withdrawEscalation(escalation, "the branches have since run again"));
+  const conflicts = newConflicts(step, sides);
+  if (conflicts.length === 0) return inOrder(step, ...noted, ...rerun);
+
+  // What the earlier branches proposed was put to someone who knew of no conflict.
+  const risk = conflicts.map(asRisk).join(" ");
+  const reopened = latestEffects(effects)
+    .filter(
+      ({ status, handoffId }) => status === "pending" && sides.some((side) => side.handoffId === handoffId),
+    )
+    .map((effect) => {
+      const escalation = escalationOn(effect, step.session);
+      const why = "the branches have been found to disagree";
+      return escalation ? askAgain(escalation, { why, risk }) : withdraw(effect, risk);
+    });
   // The user must not be told both sides.
-  for (const { handoffId } of sides) step.dropReply(handoffId);
+  const silenced = sides.map(({ handoffId }) => dropReplies(handoffId));
+  return inOrder(step, ...noted, ...rerun, ...silenced, ...reopened, askWhichHolds(step, sides, conflicts));
+};
 
-  const risks = conflicts.map(({ words }) => `The branches disagree: ${words}.`);
-  reopenProposals(step, earlier, risks.join(" "));
-
+function askWhichHolds(step: Step, sides: readonly Side[], conflicts: readonly Conflict[]) {
   const { facts } = step.session;
   const disputed = facts.filter((fact) => conflicts.some(({ topic }) => topic && sameTopic(fact, topic)));
-  const shown = sides.map(({ role, account, facts: ids }) => ({
+  const shown = sides.map(({ role, says, facts: ids }) => ({
     role,
-    says: account,
+    says,
     facts: facts.filter(({ id }) => ids.includes(id)).slice(0, EVIDENCE_SHOWN),
   }));
   // Sides take turns, so that a cut to the evidence cannot fall on one of them alone.
@@ -46,65 +75,48 @@ export function raiseConflicts(step: Step, passed: readonly Returned[]): string[
     shown.map((side) => side.facts),
     EVIDENCE_SHOWN,
   );
-  escalate(step, {
+  return escalate({
     reason: "conflict",
     question: `The branches disagree: ${conflicts.map(({ words }) => words).join("; ")}. Which holds?`,
     recommendation: "Answer with your ruling, or take over.",
-    assignment: null,
     from: "review",
-    why: sides.map(({ role, account }) => `${role}: ${account}`).join(" | "),
+    why: sides.map(({ role, says }) => `${role}: ${says}`).join(" | "),
     evidence: [...new Set([...disputed.slice(-6), ...byTurns])],
     sides: shown,
     results: resultsOfSides(step, sides),
   });
-  return risks;
 }
 
-/** What the earlier branches proposed was put to a person who knew of no conflict. */
-function reopenProposals(step: Step, earlier: readonly Side[], risk: string): void {
-  for (const effect of latestEffects(step.session.effects)) {
-    if (effect.status !== "pending" || !earlier.some(({ handoffId }) => handoffId === effect.handoffId))
-      continue;
-    const gate = escalationOn(step.session, effect);
-    if (gate) askAgain(step, gate, { why: "the branches have been found to disagree", risk });
-    else withdraw(step, effect, risk);
-  }
-}
-
-function sideOf(step: Step, { envelope, role, packet, findings, facts, toolResults }: Returned): Side {
-  // Its evidence is all that it saw, whether or not that was news to the session.
-  const seen = [
-    ...facts,
-    ...findings,
-    ...toolResults.flatMap((each) => factsFromTool(each, step.workflow.facts)),
-  ];
-  const evidence = currentFacts(step.session.facts, step.now()).filter((fact) =>
-    seen.some((each) => sameTopic(each, fact) && sameValue(each.value, fact.value)),
-  );
-  return {
-    handoffId: envelope.handoffId,
+function sidesOf(step: Step, passed: readonly Handoff[]): Side[] {
+  const parallel = passed.filter(({ task }) => task.fanOut);
+  const isEarlier = ({ fanOut, role }: Task) =>
+    parallel.some(({ task }) => task.fanOut === fanOut) && !parallel.some(({ task }) => task.role === role);
+  const earlier = step.session.tasks
+    .filter(isEarlier)
+    .flatMap(({ branch, role, handoffId }) =>
+      branch && handoffId ? { ...branch, role, handoffId, isNew: false } : [],
+    );
+  const fresh = parallel.map(({ envelope, role, packet, findings, found }) => ({
     role: role.name,
-    account: clip(packet.summary || textOf(packet.result), 80),
+    handoffId: envelope.handoffId,
+    isNew: true,
+    says: clip(packet.summary || textOf(packet.result), 80),
     findings: findings.map(({ key, subject, value }) => ({ key, subject, value })),
-    facts: evidence.map(({ id }) => id),
-  };
+    // Its evidence is all that it found, whether or not that was news to the session.
+    facts: factsNow(step)
+      .filter((fact) => stillHolds(fact, found))
+      .map(({ id }) => id),
+  }));
+  return [...earlier, ...fresh];
 }
 
-/** A conflict from before the user's latest message is over once all its sides have run again. */
-function withdrawRerun(step: Step, sides: readonly Side[]): void {
-  const { pending, turn } = step.session;
-  for (const escalation of pending) {
-    const roles = escalation.sides?.map(({ role }) => role) ?? [];
-    const haveRun = roles.length > 0 && roles.every((role) => sides.some((side) => side.role === role));
-    if (turn.overlooks.includes(escalation.id) && haveRun) {
-      withdrawEscalation(step, escalation, "the branches have since run again");
-    }
-  }
-}
-
-interface Conflict {
-  words: string;
-  topic?: Side["findings"][number];
+/** The conflicts among the sides, but for those that the earlier ones have raised already. */
+function newConflicts(step: Step, sides: readonly Side[]): Conflict[] {
+  const raised = conflictsAmong(
+    step,
+    sides.filter(({ isNew }) => !isNew),
+  ).map(({ words }) => words);
+  return conflictsAmong(step, sides).filter(({ words }) => !raised.includes(words));
 }
 
 function conflictsAmong(step: Step, sides: readonly Side[]): Conflict[] {

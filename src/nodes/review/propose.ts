@@ -1,122 +1,172 @@
 import { latestVersion, refTo } from "../../contracts/artifact.js";
 import { digest, sameValue } from "../../contracts/digest.js";
-import { awaitsOutcome, type Effect, latestEffects } from "../../contracts/effect.js";
+import {
+  awaitsOutcome,
+  type Effect,
+  isOpen,
+  latestEffects,
+  type TracedArgument,
+} from "../../contracts/effect.js";
 import { JsonObject, textOf } from "../../contracts/json.js";
 import type { Proposal } from "../../contracts/return-packet.js";
+import type { Update } from "../../contracts/session.js";
+import type { Task } from "../../contracts/task.js";
 import type { EffectDefinition } from "../../contracts/workflow.js";
-import { currentFacts } from "../../packets/facts.js";
-import { whyVoid, withdraw } from "../approval.js";
-import { exactArguments, withDraftText, withoutDraft } from "../effect-arguments.js";
-import type { Step } from "../step.js";
-import { trustedContext } from "../trusted-context.js";
-import { askApproval } from "./ask-approval.js";
-import { evidenceFor } from "./evidence-for.js";
-import type { Returned } from "./returned.js";
+import { effectsBeingRead, recordAnswer } from "../confirmation.js";
+import {
+  dropCallers,
+  dropReplies,
+  exactArguments,
+  withDraftText,
+  withdraw,
+  withoutDraft,
+} from "../effects.js";
+import { gateOf, whyVoid } from "../gate.js";
+import { after, changeTasks, inOrder, record, type Step, spend, uniqueId } from "../step.js";
+import { askApproval, evidenceFor } from "./ask-approval.js";
+import type { Handoff } from "./handoff.js";
 import { traceArguments } from "./trace-arguments.js";
 
 /** Turns a return's proposals into effects, and takes back the pending ones that it withdraws. */
-export function propose(step: Step, returned: Returned, conflicts: readonly string[]): void {
-  const earlier = latestEffects(step.session.effects);
-  const wanted = returned.packet.effects.flatMap((proposal) => {
-    const definition = step.workflow.effects.get(proposal.name);
-    return definition ? proposeOne(step, returned, proposal, definition, conflicts).id : [];
-  });
-  const reply = step.session.turn.replies.find(({ handoffId }) => handoffId === returned.envelope.handoffId);
-  if (reply) reply.assumes = wanted;
-  takeBack(
-    step,
-    returned,
-    earlier.filter(({ id }) => !wanted.includes(id)),
-  );
-}
-
-export function takeBack(step: Step, { role, packet, envelope }: Returned, effects: readonly Effect[]): void {
-  const names = packet.withdraws.filter((name) => envelope.authoritySnapshot.decide.includes(name));
-  for (const effect of effects) {
-    if (effect.status === "pending" && names.includes(effect.name))
-      withdraw(step, effect, `${role.name} took it back`);
-  }
-}
-
-/** Returns the effect that stands for the proposal: a new one, or an earlier one that it only repeats. */
-function proposeOne(
-  step: Step,
-  returned: Returned,
-  proposal: Proposal,
-  definition: EffectDefinition,
-  conflicts: readonly string[],
-): Effect {
-  const { session, workflow } = step;
-  const { name, draft: field } = definition;
-  const { envelope, role } = returned;
+export const propose = (handoff: Handoff, conflicts: readonly string[]) => (step: Step) => {
+  const { packet, delivery, envelope } = handoff;
   const { handoffId } = envelope;
-  const draft = field ? latestVersion(session.artifacts, textOf(proposal.args[field])) : undefined;
-  const exact = JsonObject.parse(definition.schema.parse(withDraftText(proposal.args, field, draft)));
-  const proposalDigest = digest([name, exact]);
-
-  const isSame = (other: Effect) =>
-    other.name === name && sameValue(exactArguments(other, session, workflow), exact);
-  const standing = latestEffects(session.effects).find(
-    (other) => (other.proposalDigest === proposalDigest || isSame(other)) && stillStands(other, step),
+  const proposing = inOrder(
+    step,
+    ...packet.effects.map((proposal) => proposeOne(handoff, proposal, conflicts)),
   );
-  if (standing) {
-    // The role's words assume that its proposal runs, and the earlier one has not run as proposed.
-    if (standing.status === "rejected" || !isSame(standing)) step.dropReply(handoffId);
-    return standing;
-  }
-
-  const plain = withoutDraft(exact, field);
-  const { traced, cited } = traceArguments(step, plain, returned.readable);
-  const evidence = evidenceFor(step, returned, plain, cited);
-  const gate = gateOf(step, definition, exact);
-  const effect: Effect = {
-    id: step.uniqueId("e", 24),
-    name,
-    args: field && draft ? { ...exact, [field]: draft.id } : exact,
-    proposalDigest,
-    gate,
-    status: gate === "none" ? "approved" : "pending",
-    outcome: null,
-    turn: session.turn.number,
-    handoffId,
-    role: role.name,
-    approvedBy: null,
-    restsOn: {
-      policyVersion: envelope.authoritySnapshot.policyVersion,
-      workflowVersion: envelope.authoritySnapshot.workflowVersion,
-      facts: evidence.filter((fact) => fact.standing !== "hypothesis").map((fact) => fact.id),
-      draft: draft ? refTo(draft) : null,
+  const next = after(step, proposing);
+  const effects = packet.effects.flatMap((proposal) => standingEffect(next, proposal) ?? []);
+  const effectIds = effects.map(({ id }) => id);
+  const assume = ({ session: { turn } }: Step): Update => ({
+    turn: {
+      replies: turn.replies.map((each) =>
+        each.handoffId === handoffId ? { ...each, assumes: effectIds } : each,
+      ),
     },
-  };
-  session.effects.push(effect);
-  step.record("effect.proposed", { effect }, { handoffId, actor: role.name });
-  if (gate === "staff") {
-    askApproval(step, returned, { effect, definition, reason: proposal.reason, traced, evidence, conflicts });
-  }
-  return effect;
-}
-
-/** Whether an earlier effect makes the same proposal needless. In a later turn, the user may want it again. */
-function stillStands(effect: Effect, step: Step): boolean {
-  const { session, workflow } = step;
-  const { status, turn } = effect;
-  if (status === "done" || status === "rejected") return turn === session.turn.number;
-  if (status === "pending") return whyVoid(effect, session, workflow, step.now()).length === 0;
-  return awaitsOutcome(effect);
-}
-
-/** Who decides follows from the effect's declaration, never from a model's opinion. In doubt, it is staff. */
-function gateOf(step: Step, definition: EffectDefinition, args: JsonObject): Effect["gate"] {
-  if (step.session.pending.some(({ reason }) => reason === "conflict")) return "staff";
-  if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";
-  const facts = currentFacts(step.session.facts, step.now()).filter(
-    ({ standing }) => standing === "confirmed",
+  });
+  const isCall = delivery.builtFrom === "calls";
+  const goOn = {
+    why: "The effects that it called have ended.",
+    trigger: "first_try",
+    person: null,
+    attempt: 1,
+    hasCalledEffects: true,
+    wanted: [],
+  } satisfies Partial<Task>;
+  return inOrder(
+    step,
+    proposing,
+    effects.length > 0 && assume,
+    takeBack(handoff, effectIds),
+    isCall &&
+      changeTasks((task) => task.handoffId === handoffId, {
+        ...goOn,
+        status: { is: "blocked", on: "effects", effectIds },
+      }),
+    isCall && !effects.some(isOpen) && spend("repeats", 1),
   );
-  try {
-    return definition.confirmedBy(args, { facts, context: trustedContext(step) }) === "user"
-      ? "user"
-      : "staff";
-  } catch {
-    return "staff";
-  }
+};
+
+export const takeBack = (handoff: Handoff, butFor: readonly string[]) => (step: Step) => {
+  const { role, packet, envelope } = handoff;
+  const names = packet.withdraws.filter((name) => envelope.authoritySnapshot.decide.includes(name));
+  const unwanted = latestEffects(step.session.effects).filter(
+    ({ id, name, status }) => status === "pending" && names.includes(name) && !butFor.includes(id),
+  );
+  const withdrawals = unwanted.map((effect) => withdraw(effect, `${role.name} took it back`));
+  return inOrder(step, ...withdrawals, dropCallers(unwanted.map(({ id }) => id)));
+};
+
+/** A proposal under its effect's schema, with a draft's text in place of its name. */
+function resolve({ session, workflow }: Step, { name, args }: Proposal) {
+  // Review has passed the proposal, so its effect is among those that the role may propose.
+  const definition = workflow.effects.get(name) as EffectDefinition;
+  const draft = definition.draft
+    ? latestVersion(session.artifacts, textOf(args[definition.draft]))
+    : undefined;
+  const exact = JsonObject.parse(definition.schema.parse(withDraftText(args, definition.draft, draft)));
+  return { definition, draft, exact, proposalDigest: digest([name, exact]) };
 }
+
+/** The effect that makes a proposal needless. One that has ended does so only in its own turn. */
+function standingEffect(step: Step, proposal: Proposal): Effect | undefined {
+  const { session, workflow, now } = step;
+  const { exact, proposalDigest } = resolve(step, proposal);
+  const matches = (effect: Effect) =>
+    effect.proposalDigest === proposalDigest ||
+    (effect.name === proposal.name && sameValue(exactArguments(effect, step), exact));
+  return latestEffects(session.effects).find((effect) => {
+    if (!matches(effect)) return false;
+    if (effect.status === "done" || effect.status === "rejected") return effect.turn === session.turn.number;
+    return effect.status === "pending" ? !whyVoid(effect, session, workflow, now) : awaitsOutcome(effect);
+  });
+}
+
+const proposeOne =
+  (handoff: Handoff, proposal: Proposal, conflicts: readonly string[]) =>
+  (step: Step): Update => {
+    const { session } = step;
+    const { envelope, role, readable } = handoff;
+    const { handoffId, authoritySnapshot } = envelope;
+    const { definition, draft, exact, proposalDigest } = resolve(step, proposal);
+    const { name, draft: field } = definition;
+
+    const standing = standingEffect(step, proposal);
+    // The role has read the user's answer, and makes the very call that they were shown.
+    if (standing && standing.role === role.name && effectsBeingRead(session).includes(standing))
+      return recordAnswer(standing, true)(step);
+    if (standing) {
+      // The role's words assume that its proposal runs, and the earlier one has not run as proposed.
+      const isOverruled = standing.status === "rejected" || !sameValue(exactArguments(standing, step), exact);
+      return isOverruled ? dropReplies(handoffId)(step) : {};
+    }
+
+    const plain = withoutDraft(exact, field);
+    const { traced, cited } = traceArguments(step, plain, readable);
+    const evidence = evidenceFor(step, handoff, plain, cited);
+    const gate = gateOf(step, definition, exact);
+    const effect: Effect = {
+      id: uniqueId(step, "e", 24, session.effects.length),
+      name,
+      args: field && draft ? { ...exact, [field]: draft.id } : exact,
+      proposalDigest,
+      gate,
+      status: gate === "none" ? "approved" : "pending",
+      outcome: null,
+      turn: session.turn.number,
+      handoffId,
+      role: role.name,
+      approvedBy: null,
+      restsOn: {
+        policyVersion: authoritySnapshot.policyVersion,
+        workflowVersion: authoritySnapshot.workflowVersion,
+        facts: evidence.filter((fact) => fact.standing !== "hypothesis").map((fact) => fact.id),
+        draft: draft ? refTo(draft) : null,
+      },
+    };
+    const drafted: TracedArgument[] =
+      field && draft
+        ? [
+            {
+              name: field,
+              value: draft.content,
+              basis: "draft",
+              sources: [{ kind: "artifact", id: draft.id }],
+            },
+          ]
+        : [];
+    const shown = {
+      definition,
+      arguments: [...traced, ...drafted],
+      evidence,
+      conflicts,
+      reason: proposal.reason,
+    };
+    return inOrder(
+      step,
+      { effects: [effect] },
+      record("effect.proposed", { effect }, { handoffId, actor: role.name }),
+      gate === "staff" && askApproval(step, handoff, effect, shown),
+    );
+  };

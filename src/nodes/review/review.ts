@@ -1,19 +1,25 @@
-import { type Artifact, createArtifact, refTo } from "../../contracts/artifact.js";
-import { latestEffects } from "../../contracts/effect.js";
+import { refTo } from "../../contracts/artifact.js";
+import { sameValue } from "../../contracts/digest.js";
 import type { AckCheck } from "../../contracts/envelope.js";
-import type { Delivery, Handoff } from "../../contracts/handoff.js";
-import type { FailureType, ReturnPacket } from "../../contracts/return-packet.js";
-import { readableUnder } from "../../contracts/session.js";
-import type { Setback } from "../../contracts/turn.js";
+import type { FailureType, Proposal } from "../../contracts/return-packet.js";
+import type { Update } from "../../contracts/session.js";
+import type { Task } from "../../contracts/task.js";
 import { totalTokens } from "../../contracts/usage.js";
 import { words } from "../../ledger/replay/wording.js";
+import { admit } from "../../packets/facts.js";
 import { whyUnconfirmed } from "../../packets/tool-facts.js";
-import type { Step } from "../step.js";
-import { accept, learnFindings } from "./accept.js";
-import { raiseConflicts } from "./conflicts.js";
+import { effectsBeingRead } from "../confirmation.js";
+import { catchUpOnFacts } from "../intake/read-by-model.js";
+import { type Sent, sentIn } from "../role/role.js";
+import { after, inOrder, inOrderAsync, keep, type NodeResult, record, type Step, spend } from "../step.js";
+import { updateHolder } from "../tail/holder.js";
+import { spellOut } from "../tail/messages.js";
+import { accept } from "./accept.js";
+import { compareBranches, conflictsIn } from "./conflicts.js";
 import { findProblems } from "./find-problems.js";
+import { type Handoff, handoffOf } from "./handoff.js";
 import { propose, takeBack } from "./propose.js";
-import type { Returned } from "./returned.js";
+import { fail, lookForSupplement } from "./setback.js";
 
 const FAILURE_OF_REFUSAL: Record<AckCheck, FailureType> = {
   context_complete: "missing_information",
@@ -22,127 +28,120 @@ const FAILURE_OF_REFUSAL: Record<AckCheck, FailureType> = {
   resume_policy_understood: "stale_handoff",
 };
 
-/** Joins the branches: checks every return, keeps the good ones, and tells the controller of the rest. */
-export async function review(step: Step): Promise<"controller"> {
-  const { open, deliveries, turn } = step.session;
-  const passed: Returned[] = [];
-  for (const handoff of open) {
-    const delivery = deliveries.findLast(({ handoffId }) => handoffId === handoff.envelope.handoffId);
-    const returned = receive(step, handoff, delivery);
-    if (returned && (await passes(step, returned))) passed.push(returned);
-  }
-  // Conflicts come first, so that whoever approves a branch's effect is told that the branches disagree.
-  const conflicts = raiseConflicts(step, passed);
-  for (const returned of passed) propose(step, returned, conflicts);
-  turn.after = "return";
-  return "controller";
-}
-
-/** Records what came back. Tool results are kept whatever became of the step. */
-function receive(step: Step, handoff: Handoff, delivery: Delivery | undefined): Returned | undefined {
-  const { session } = step;
-  const { handoffId, handoffTo } = handoff.envelope;
-  const by = { handoffId, actor: handoffTo };
-  const role = step.workflow.roles.get(handoffTo);
-  if (!delivery || !role) return setBack(step, handoffId, "stale_handoff", `${handoffTo} never answered`);
-
-  const { ack, ackedAt: at, packet, reads, usage } = delivery;
-  if (!ack.accepted) {
-    const { check, missing } = ack;
-    step.record("handoff.refused", { at, check, missing }, by);
-    const causes = missing.flatMap(
-      (key) => whyUnconfirmed(key, step.workflow.facts, session.artifacts) ?? [],
+/** Joins the branches. It checks every return, keeps the good ones, and marks the rest for the controller. */
+export async function review(start: Step): Promise<NodeResult> {
+  const reading = proposesAnew(start) ? await catchUpOnFacts(start) : {};
+  const step = after(start, reading);
+  const allSent = sentIn(step.session);
+  const returns = allSent.flatMap((sent) => {
+    const task = step.session.tasks.find(({ handoffId }) => handoffId === sent.envelope.handoffId);
+    return task ? returnOf(step, task, sent) : [];
+  });
+  const handoffs = returns.filter((each) => typeof each !== "function");
+  const passedIn = ({ session }: Step) =>
+    handoffs.filter(({ task }) =>
+      session.tasks.some((each) => each.handoffId === task.handoffId && each.status.is !== "failed"),
     );
-    const detail = [`refused at ack, on the check "${words(check)}": ${missing.join(", ")}`, ...causes].join(
-      "; ",
-    );
-    return setBack(
-      step,
-      handoffId,
-      FAILURE_OF_REFUSAL[check],
-      detail,
-      check === "context_complete" ? { missing } : {},
-    );
-  }
-  if (!packet) return undefined;
-  step.record("handoff.acked", { at }, by);
-  session.turn.spent.tokens += totalTokens(usage);
 
-  const toolResults = delivery.toolResults.map(
-    (result, index): Artifact =>
-      createArtifact({
-        ...result,
-        id: `${handoffId}.${index + 1}`,
-        version: 1,
-        kind: "tool_result",
-        position: session.messages.length,
-        author: handoffTo,
-      }),
+  const update = await inOrderAsync(
+    start,
+    reading,
+    // Routing has yet to hear of the effects that a role called in the course of its task.
+    {
+      deliveries: [],
+      turn: { after: handoffs.some(({ task }) => task.hasCalledEffects) ? "effect" : "return" },
+    },
+    ...returns.flatMap((each) => (typeof each === "function" ? each : [receive(each), judge(each)])),
+    ...allSent.map(lookForSupplement),
+    // Conflicts come first, so that whoever approves a branch's effect is told that the branches disagree.
+    (judged) => {
+      const passed = passedIn(judged);
+      const conflicts = conflictsIn(judged, passed);
+      return inOrder(judged, compareBranches(passed), ...passed.map((each) => propose(each, conflicts)));
+    },
+    returns.length === 1 && handoffs[0] && updateHolder(handoffs[0]),
   );
-  const readable = readableUnder(handoff.envelope, session);
-  const returned = {
-    ...handoff,
-    role,
-    packet,
-    toolResults,
-    readable: [...readable, ...toolResults],
-    facts: step.keep(toolResults),
-    findings: [],
-  };
-  if (packet.outcome !== "done") learnFindings(step, returned);
-  step.record("handoff.returned", { packet, reads, facts: returned.facts, usage }, by);
-  return returned;
+  return { update, goto: "controller" };
 }
 
-async function passes(step: Step, returned: Returned): Promise<boolean> {
-  const { packet, envelope } = returned;
+/** A proposal rests on facts, so they have to be read first. A call that only repeats what was shown does not. */
+function proposesAnew({ session }: Step): boolean {
+  const isShown = ({ name, args }: Proposal) =>
+    effectsBeingRead(session).some((effect) => effect.name === name && sameValue(effect.args, args));
+  return session.deliveries.some(({ packet }) => packet && !packet.effects.every(isShown));
+}
+
+/** The handoff to review, or the failure of one that its role never took up. */
+function returnOf(step: Step, task: Task, sent: Sent): Handoff | ((step: Step) => Update) {
+  const { session, workflow } = step;
+  const { envelope } = sent;
+  const { handoffId, handoffTo: actor } = envelope;
+  const role = workflow.roles.get(actor);
+  const delivery = session.deliveries.findLast((each) => each.handoffId === handoffId);
+  if (role && delivery?.packet)
+    return handoffOf(step, { task, role, sent, delivery, packet: delivery.packet });
+  if (!role || !delivery || delivery.ack.accepted)
+    return fail(envelope, "stale_handoff", `${actor} never answered`);
+
+  const { check, missing } = delivery.ack;
+  const causes = missing.flatMap((key) => whyUnconfirmed(key, workflow.facts, session.artifacts) ?? []);
+  const detail = [`refused at ack, on the check "${words(check)}": ${missing.join(", ")}`, ...causes].join(
+    "; ",
+  );
+  return (now) =>
+    inOrder(
+      now,
+      record("handoff.refused", { at: delivery.ackedAt, check, missing }, { handoffId, actor }),
+      fail(envelope, FAILURE_OF_REFUSAL[check], detail, check === "context_complete" ? { missing } : {}),
+    );
+}
+
+/** Records what came back. Tool results are kept whatever becomes of the task, as is what an unfinished one found. */
+const receive = (handoff: Handoff) => (step: Step) => {
+  const { envelope, delivery, packet, toolResults, findings } = handoff;
+  const { ackedAt: at, reads, usage } = delivery;
+  const by = { handoffId: envelope.handoffId, actor: envelope.handoffTo };
+  const kept = inOrder(step, keep(step, toolResults), packet.outcome !== "done" && learn(findings));
+  const rounds = delivery.rounds?.map((each) => spellOut(each, { ...step.session, artifacts: toolResults }));
+  return inOrder(
+    step,
+    kept,
+    spend("tokens", totalTokens(usage)),
+    record("handoff.acked", { at }, by),
+    record(
+      "handoff.returned",
+      { packet, reads, facts: kept.facts ?? [], usage, ...(rounds?.length && { rounds }) },
+      by,
+    ),
+  );
+};
+
+const learn = (findings: Handoff["findings"]) => (step: Step) => ({
+  facts: admit(step.session.facts, findings),
+});
+
+const judge = (handoff: Handoff) => async (step: Step) => {
+  const { packet, envelope, toolResults, findings } = handoff;
   const { handoffId } = envelope;
   if (packet.outcome !== "done") {
-    takeBack(step, returned, latestEffects(step.session.effects));
-    const { missing, reply: question, next } = packet;
-    setBack(step, handoffId, failureOf(packet), packet.summary || missing.join("; ") || (question ?? ""), {
-      missing,
-      question,
-      next,
-    });
-    return false;
+    const { missing, reply: question, next, summary } = packet;
+    const failure =
+      packet.failure ?? (packet.outcome === "needs_input" ? "missing_information" : "role_error");
+    const detail = summary || missing.join("; ") || (question ?? "");
+    return inOrder(step, takeBack(handoff, []), fail(envelope, failure, detail, { missing, question, next }));
   }
 
-  const { problems, usage } = await findProblems(step, returned);
-  step.session.turn.spent.tokens += totalTokens(usage);
+  const { problems, failure, usage } = await findProblems(step, handoff);
+  const spent = spend("tokens", totalTokens(usage));
   if (problems.length > 0) {
-    const details = problems.map((problem) => problem.detail);
-    const overstepped = problems.some((problem) => problem.failure === "not_authorised");
-    step.record("review.failed", { problems: details, usage }, { handoffId });
-    setBack(step, handoffId, overstepped ? "not_authorised" : "broken_contract", details.join("; "));
-    return false;
+    const event = record("review.failed", { problems, usage }, { handoffId });
+    return inOrder(step, spent, event, fail(envelope, failure, problems.join("; ")));
   }
-  const facts = learnFindings(step, returned);
-  const drafts = accept(step, returned);
-  const artifacts = [...returned.toolResults, ...drafts].map(refTo);
-  step.record("review.passed", { facts, artifacts, usage }, { handoffId });
-  return true;
-}
-
-function failureOf({ outcome, failure }: ReturnPacket): FailureType {
-  return failure ?? (outcome === "needs_input" ? "missing_information" : "role_error");
-}
-
-function setBack(
-  step: Step,
-  handoffId: string,
-  failure: FailureType,
-  detail: string,
-  more: Partial<Setback> = {},
-) {
-  step.session.turn.setbacks.push({
-    handoffId,
-    failure,
-    detail,
-    missing: [],
-    question: null,
-    next: null,
-    ...more,
-  });
-  return undefined;
-}
+  const accepted = inOrder(step, spent, learn(findings), accept(handoff));
+  const artifacts = [...toolResults, ...(accepted.artifacts ?? [])].map(refTo);
+  return inOrder(
+    step,
+    accepted,
+    record("review.passed", { facts: accepted.facts ?? [], artifacts, usage }, { handoffId }),
+  );
+};

@@ -6,7 +6,7 @@ import { type JsonObject, type Leaf, leavesOf } from "../../contracts/json.js";
 import type { Time } from "../../contracts/time.js";
 import { currentFacts, STRENGTH } from "../../packets/facts.js";
 import { holds } from "../../packets/ground.js";
-import type { Step } from "../step.js";
+import { factsNow, type Step } from "../step.js";
 import { placedLeaves, traceLeaf } from "./trace-leaf.js";
 
 /** One word with a digit in it, that is no amount, date or time: a thing to be copied, never worked out. */
@@ -42,7 +42,7 @@ export function unfoundedIdentifiers(args: JsonObject, memory: Memory, now: Time
 export function traceArguments(step: Step, args: JsonObject, readable: readonly Artifact[]) {
   const subjects = new Set(leavesOf(args).map(String));
   // A fact about another order may hold the same amount by chance.
-  const facts = currentFacts(step.session.facts, step.now())
+  const facts = factsNow(step)
     .filter((fact) => fact.subject === null || subjects.has(fact.subject))
     .reverse()
     .sort((a, b) => STRENGTH[b.standing] - STRENGTH[a.standing]);

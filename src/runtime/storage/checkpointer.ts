@@ -8,11 +8,10 @@ import {
 } from "@langchain/langgraph-checkpoint";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import type pg from "pg";
-import { compressing } from "./compressing.js";
 import type { Pool } from "./database.js";
 import { deltaHistory } from "./delta-history.js";
 import { UNFENCED } from "./fence.js";
-import { quickToRead } from "./quick-to-read.js";
+import { compressing, quickToRead } from "./serializer.js";
 
 export function checkpointerOn(pool: Pool, fenced = () => UNFENCED): PostgresSaver {
   return new Checkpointer(pool, fenced);

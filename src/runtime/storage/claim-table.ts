@@ -1,4 +1,4 @@
-import type { Claim, Claims } from "../../contracts/claims.js";
+import type { Claim, Claims } from "../../contracts/effect.js";
 import { inTransaction, lookupKey, type Pool } from "./database.js";
 import { reconnecting } from "./reconnect.js";
 
@@ -12,7 +12,7 @@ export function claimTable(pool: Pool, reconnectMs: number): Claims {
       return rows[0];
     },
 
-    // In a transaction, so that the fence keeps a runner that has lost its lock from starting an effect.
+    // This runs in a transaction, so that the fence keeps a runner that has lost its lock from starting an effect.
     take: ({ effectId, sessionId, argsDigest }) =>
       inTransaction(pool, async (connection) => {
         const { rows } = await connection.query(

@@ -28,7 +28,7 @@ export interface Escalations {
 /** Payloads are taken apart in code, since Postgres's JSON operators fail on one that holds a NUL. */
 type Row<Item> = Omit<Item, "escalation"> & { raised: { at: Time; payload: { escalation: Escalation } } };
 
-/** A subquery, so that a page reads the ledger only for its own rows. */
+/** This is a subquery, so that a page reads the ledger only for its own rows. */
 const RAISED = `escalations.session_id AS "sessionId", (
   SELECT json_build_object('at', at, 'payload', payload) FROM baton.ledger
   WHERE ledger.session_id = escalations.session_id AND sequence = raised_sequence

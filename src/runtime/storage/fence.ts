@@ -4,7 +4,7 @@ import { keyOf } from "./locks.js";
 
 export const UNFENCED = "(SELECT) AS unfenced";
 
-/** One for all databases, since each that has been used slows every promise of the process. */
+/** All databases share this one, since each `AsyncLocalStorage` slows every promise of the process. */
 const runner = new AsyncLocalStorage<{ database: Pool; check: string }>();
 
 /**

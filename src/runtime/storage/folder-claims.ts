@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Claims } from "../../contracts/claims.js";
+import type { Claims } from "../../contracts/effect.js";
 
 /** Effect claims as files, for a host with no database of Baton's. Creating a file that must be new is atomic. */
 export function folderClaims(folder: string): Claims {

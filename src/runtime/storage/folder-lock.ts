@@ -11,9 +11,9 @@ import { keepTrying } from "./locks.js";
  * on an open file, so it lasts while the process is busy or stopped, and ends the moment that it dies.
  */
 export async function lockFolder(folder: string, waitMs: number): Promise<() => void> {
-  // Never deleted: a process that waits on the old file and one that makes a new one would both get in.
+  // The lock file is never deleted, or a process that waits on the old file and one that makes a new one would both get in.
   const lock = openSync(join(folder, "lock"), "a");
-  // A file of its own, since Windows lets nobody else read a locked one.
+  // The holder's name has a file of its own, since Windows lets nobody else read a locked one.
   const holderFile = join(folder, "holder");
   try {
     if (!(await keepTrying(() => tryToLock(lock), { waitMs }))) {
@@ -41,7 +41,7 @@ function tryToLock(file: number): boolean {
   }
 }
 
-/** The script and its command only, since later arguments can hold what a customer wrote. */
+/** Only the script and its command are named, since later arguments can hold what a customer wrote. */
 function describeThisProcess(): string {
   const [, script = "node", command = ""] = process.argv;
   const running = `${basename(script)} ${command}`.trim();

@@ -9,7 +9,7 @@ export function ledgerTable(pool: Pool): LedgerStore {
       return inTransaction(pool, (connection) => appendEvents(connection, events));
     },
 
-    // Not parsed with zod: a default that it added or a key that it dropped would change a digest.
+    // The events are not parsed with zod, since a default that it added or a key that it dropped would change a digest.
     async read(sessionId) {
       const { rows } = await pool.query<LedgerEvent>(
         `SELECT session_id AS "sessionId", sequence, at, type, actor, handoff_id AS "handoffId",

@@ -1,6 +1,6 @@
 import { Risk } from "../../contracts/effect.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
-import { closes } from "../../ledger/closes.js";
+import { closes } from "../../ledger/events.js";
 import { claimantOf } from "../question.js";
 import type { Escalations, OpenEscalation } from "./escalation-table.js";
 import type { Sessions } from "./session-table.js";

@@ -1,13 +1,13 @@
 import { MemorySaver } from "@langchain/langgraph";
-import type { Claim, Claims } from "../../contracts/claims.js";
+import type { Claim, Claims } from "../../contracts/effect.js";
 import type { LedgerEvent, LedgerStore } from "../../contracts/ledger-event.js";
 import { localLocks, sessionLock, withLock } from "./locks.js";
 import { memoryEscalations } from "./memory-escalations.js";
 import { memoryRequests } from "./memory-requests.js";
 import { memorySessions } from "./memory-sessions.js";
 import { memoryTallies } from "./memory-tallies.js";
-import { quickToRead } from "./quick-to-read.js";
 import type { StoredRequest } from "./request-table.js";
+import { quickToRead } from "./serializer.js";
 import type { StoredSession } from "./session-table.js";
 import type { Storage } from "./storage.js";
 

@@ -1,11 +1,11 @@
 import type { Resume } from "../../contracts/decision.js";
 import type { JsonObject } from "../../contracts/json.js";
 import type { Message } from "../../contracts/message.js";
-import type { Stamp, Vouched } from "../../contracts/request.js";
+import type { Stamp, TrustedResume } from "../../contracts/request.js";
 import { inTransaction, type Pool } from "./database.js";
 
 /** An expiry is never stored: each runner looks at the deadlines by itself. */
-export type StoredResume = Vouched & { resume: Exclude<Resume, { type: "expiry" }> };
+export type StoredResume = TrustedResume & { resume: Exclude<Resume, { type: "expiry" }> };
 
 export type RequestBody = { type: "start"; messages: Message[]; context: JsonObject } | StoredResume;
 
@@ -45,7 +45,7 @@ export function requestTable(pool: Pool): Requests {
     );
     if (rows.length > 0) return request;
     const [standing] = await select<StoredRequest>("id = $1 OR slot = $2", id, slot);
-    // With none, the slot has been freed in between.
+    // If no request has the slot, it has been freed in between.
     return standing ?? add(request);
   }
 
@@ -53,7 +53,7 @@ export function requestTable(pool: Pool): Requests {
     add,
     find: async (id) => (await select<StoredRequest>("id = $1", id))[0],
     waiting: (sessionId) => select("session_id = $1 AND body IS NOT NULL ORDER BY position", sessionId),
-    // In a transaction, so that the fence keeps a runner that has lost its lock from judging a request.
+    // This runs in a transaction, so that the fence keeps a runner that has lost its lock from judging a request.
     async finish(id, refusal) {
       const sql = `UPDATE baton.requests SET body = NULL, refusal = $2, slot = CASE WHEN $2::json IS NULL THEN slot END
                    WHERE id = $1 AND body IS NOT NULL`;

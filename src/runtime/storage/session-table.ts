@@ -5,7 +5,7 @@ import { inTransaction, isoTime, lookupKey, type Page, type Pool, pageOf } from 
 import { eraseSession, pruneSession } from "./drop-session.js";
 
 /** Where a session stood when it last stopped running. */
-export interface Rest {
+export interface RestingState {
   status: SessionStatus;
   /** The time of its latest event. */
   updatedAt: Time;
@@ -18,7 +18,7 @@ export interface Rest {
   versions: string | null;
 }
 
-export interface StoredSession extends Rest {
+export interface StoredSession extends RestingState {
   id: string;
   workflow: string;
   createdAt: Time;
@@ -34,14 +34,14 @@ export interface Sessions {
   list(query: SessionQuery): Promise<Page<StoredSession>>;
   /** Marks it as running, so that it is due if its runner dies. */
   begin(id: string): Promise<void>;
-  rest(id: string, rest: Rest): Promise<void>;
+  rest(id: string, rest: RestingState): Promise<void>;
   /** Sets when it is next due, if it still waits at this `head`. So it needs no lock. */
-  reschedule(id: string, rest: Pick<Rest, "head" | "wakeAt">): Promise<void>;
-  /** Those that need a runner, or have one: running, past a deadline, or with a request that waits. */
+  reschedule(id: string, rest: Pick<RestingState, "head" | "wakeAt">): Promise<void>;
+  /** The sessions that need a runner, or have one: running, past a deadline, or with a request that waits. */
   due(workflows: readonly string[], now: Time): Promise<StoredSession[]>;
-  /** The ids of those that wait for a person under other versions than these. */
+  /** The ids of the sessions that wait for a person under other versions than these. */
   outdated(workflow: string, versions: string): Promise<string[]>;
-  /** The ids of those that finished before `time` and still have checkpoints. */
+  /** The ids of the sessions that finished before `time` and still have checkpoints. */
   finishedBefore(time: Time): Promise<string[]>;
   /** Atomic. Deletes its checkpoints, and the requests that were taken. */
   prune(id: string): Promise<void>;
@@ -58,7 +58,7 @@ export function sessionTable(pool: Pool): Sessions {
     (await select<{ id: string }>(`SELECT id FROM baton.sessions WHERE ${where}`, ...values)).map(
       ({ id }) => id,
     );
-  /** In a transaction, which the fence checks. */
+  /** The update runs in a transaction, so that the fence checks it. */
   const update = async (set: string, ...values: unknown[]) => {
     await inTransaction(pool, (to) => to.query(`UPDATE baton.sessions SET ${set} WHERE id = $1`, values));
   };

@@ -1,5 +1,5 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
-import type { Claims } from "../../contracts/claims.js";
+import type { Claims } from "../../contracts/effect.js";
 import type { LedgerStore } from "../../contracts/ledger-event.js";
 import { checkpointerOn } from "./checkpointer.js";
 import { claimTable } from "./claim-table.js";
@@ -85,7 +85,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
 /** The database alone, with no migrations run. */
 export async function openDatabase(options: StorageOptions, waitMs = LOCK_WAIT_MS): Promise<Database> {
   if ("databaseUrl" in options) return openServerDatabase(options.databaseUrl);
-  // Imported here, so that a process on a server loads neither PGlite nor the native file lock.
+  // The embedded database is imported here, so that a process on a server loads neither PGlite nor the native file lock.
   const { openEmbeddedDatabase } = await import("./embedded-database.js");
   return openEmbeddedDatabase(options.dataDir, waitMs);
 }

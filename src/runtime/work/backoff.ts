@@ -22,7 +22,7 @@ export class Backoff {
     this.failing.delete(sessionId);
   }
 
-  /** Forgets all others, which some runner has since got past their fault. */
+  /** Forgets every other session, since some runner has got it past its fault. */
   keepOnly(sessionIds: ReadonlySet<string>): void {
     for (const id of this.failing.keys()) if (!sessionIds.has(id)) this.clear(id);
   }

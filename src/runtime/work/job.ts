@@ -1,4 +1,4 @@
-/** Says only that a session has something to do. What that is stands in the session's own tables. */
+/** A job says only that a session has something to do. The request itself is in the session's own tables. */
 export interface Job {
   sessionId: string;
   workflow: string;

@@ -1,16 +1,16 @@
 import type { Runtime } from "../runtime.js";
 import type { Backoff } from "./backoff.js";
-import { type Report, withoutContent } from "./report.js";
-import type { Task } from "./sweep.js";
+import { type LogEntry, withoutContent } from "./log.js";
+import type { DueSession } from "./sweep.js";
 
-/** A runner that is just finishing has missed the new request. One that goes on for longer will see it. */
-const HANDOVER_MS = 500;
+/** A job waits this long for the session's lock, since a runner that is just finishing has missed the new request. */
+const LOCK_WAIT_FOR_JOB_MS = 500;
 
 interface SlotOptions {
   runtime: Runtime;
   concurrency: number;
   backoff: Backoff;
-  report(report: Report): void;
+  log(entry: LogEntry): void;
   onFree(): void;
 }
 
@@ -32,13 +32,13 @@ export class Slots {
     return new Set([...this.running.values()].map(({ sessionId }) => sessionId));
   }
 
-  start(task: Task): void {
+  start(session: DueSession): void {
     const abort = new AbortController();
-    const run = this.run(task, abort.signal).finally(() => {
+    const run = this.run(session, abort.signal).finally(() => {
       this.running.delete(run);
       this.options.onFree();
     });
-    this.running.set(run, { sessionId: task.sessionId, abort });
+    this.running.set(run, { sessionId: session.sessionId, abort });
   }
 
   /** Lets the sessions finish, and aborts them after `graceMs`. An effect under way is awaited even then. */
@@ -50,21 +50,21 @@ export class Slots {
     clearTimeout(grace);
   }
 
-  private async run(task: Task, signal: AbortSignal): Promise<void> {
-    const { runtime, backoff, report } = this.options;
-    const waitMs = task.cause === "queued" ? HANDOVER_MS : 0;
+  private async run(session: DueSession, signal: AbortSignal): Promise<void> {
+    const { runtime, backoff, log } = this.options;
+    const waitMs = session.cause === "queued" ? LOCK_WAIT_FOR_JOB_MS : 0;
     const began = performance.now();
     let events = 0;
     try {
-      const result = await runtime.work(task.sessionId, { signal, waitMs, onEvent: () => events++ });
+      const result = await runtime.work(session.sessionId, { signal, waitMs, onEvent: () => events++ });
       if (!result) return;
-      backoff.clear(task.sessionId);
+      backoff.clear(session.sessionId);
       const ms = Math.round(performance.now() - began);
-      report({ event: "ran", ...task, status: result.status, events, ms });
+      log({ event: "ran", ...session, status: result.status, events, ms });
     } catch (error) {
-      if (signal.aborted) return report({ event: "aborted", ...task });
-      const retryInMs = backoff.fail(task.sessionId);
-      report({ event: "failed", ...task, error: withoutContent(error), retryInMs });
+      if (signal.aborted) return log({ event: "aborted", ...session });
+      const retryInMs = backoff.fail(session.sessionId);
+      log({ event: "failed", ...session, error: withoutContent(error), retryInMs });
     }
   }
 }

@@ -1,5 +1,5 @@
+import { effectsOf } from "../../contracts/define-workflow.js";
 import type { Effect } from "../../contracts/effect.js";
-import { effectsOf } from "../../contracts/effect-by-type.js";
 import type { Route, RouteView } from "../../contracts/workflow.js";
 import { describeOrder, placeOrder } from "./effects.js";
 import type { Order, Results } from "./results.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../contracts/define-workflow.js";
 import { addToOutbox, addToOutboxOnce } from "../outbox.js";
-import { alternativesTo, Caller, findOrder } from "./store.js";
+import { alternativesTo, Caller, findOrder, STOCK } from "./store.js";
 
 export const issueRefund = defineEffect({
   name: "issueRefund",
@@ -41,6 +41,15 @@ export const exchangeItems = defineEffect({
   risk: "record_write",
   question: ({ orderId, swaps }) =>
     `Exchange ${swaps.map(({ from, to }) => `${from} for ${to}`).join(" and ")} on order ${orderId}?`,
+  // Staff know the SKUs. A customer is asked by the items' names.
+  confirmation({ orderId, swaps }, { context }) {
+    const items = findOrder(orderId, context)?.items ?? [];
+    const lines = swaps.map(({ from, to }) => {
+      const owned = items.find(({ sku }) => sku === from)?.name ?? from;
+      return `- ${owned} → ${STOCK.get(to)?.name ?? to} (${from} for ${to})`;
+    });
+    return [`Shall I make this exchange on order ${orderId}?`, ...lines].join("\n");
+  },
   confirmedBy({ orderId }, { facts, context }) {
     const total = facts.find(({ key, subject }) => key === "order.total" && subject === orderId)?.value;
     return context.customerId && typeof total === "number" && total <= SMALL_ORDER ? "user" : "staff";

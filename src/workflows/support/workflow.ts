@@ -74,7 +74,7 @@ export const support = defineWorkflow({
     exchanges: {
       purpose: "Exchange items of an order for another colour.",
       instructions:
-        "Read the order and its alternatives. Propose one exchange of exactly the items that the customer still wants changed, and leave the reply null. If a colour is not in stock, propose nothing, and ask which of the others will do.",
+        "Read the order and its alternatives. Propose one exchange of exactly the items that the customer still wants changed. If a colour is not in stock, propose nothing, and ask which of the others will do.",
       needs: { required: ["request.orderId"], optional: ["request.swap", "order.total"], results: [] },
       tools: [lookUpOrder, listAlternatives],
       proposes: [exchangeItems],
@@ -84,7 +84,7 @@ export const support = defineWorkflow({
     writer: {
       purpose: "Write the confirmation email that a customer asked for.",
       instructions:
-        'Draft a short, plain email as "email", in the customer\'s language, and propose sending it to the address on the order. Say only what your context shows to be so, and promise nothing more.',
+        "Send a short, plain email in the customer's language, to the address on the order. Say only what your context shows to be so, and promise nothing more.",
       needs: { required: ["request.orderId"], optional: ["order.email", "parcel.*"] },
       tools: [lookUpOrder],
       drafts: ["email"],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkPackage } from "../../../src/cli/doctor/check-package.js";
+import { checkPackage } from "../../../src/cli/doctor/checks.js";
 import { projectWith } from "../../fixtures/project.js";
 
 test.each([

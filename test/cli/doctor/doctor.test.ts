@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { checkModel } from "../../../src/cli/doctor/check-model.js";
+import { checkModel } from "../../../src/cli/doctor/checks.js";
 import { freshDataDir } from "../../fixtures/databases.js";
 import { startOpenAiServer } from "../../fixtures/openai-server.js";
 import { commandLine } from "../baton.js";

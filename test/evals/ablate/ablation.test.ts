@@ -49,7 +49,7 @@ test("in a suite, a field that a case rests on breaks it, and one that nobody re
     { id: "parcel", steps, expect: { effects: email("delayed") } },
     { id: "refund", steps, expect: { effects: email("129") } },
   ]);
-  const names = ["results", "effects", "facts", "doneWhen", "currentState"];
+  const names = ["results", "effects", "facts", "doneWhen", "why"];
 
   const { rows } = await ablate({ dataset, responder: offline }, [], ({ name }) => names.includes(name));
 
@@ -62,7 +62,7 @@ test("in a suite, a field that a case rests on breaks it, and one that nobody re
     [],
   ]);
   expect(row.doneWhen.differences.inputTokens.mean).toBeLessThan(0);
-  expect(row.currentState.differences.inputTokens.mean).toBe(0);
+  expect(row.why.differences.inputTokens.mean).toBe(0);
 });
 
 const desk = defineWorkflow({

@@ -145,7 +145,7 @@ test("a model's call is graded right, asked or wrong against the recording", asy
     if (request.prompt.user.includes("C-101")) return { output: renewal("C-101") };
     if (request.prompt.user.includes("C-102"))
       return { output: { summary: "", outcome: "needs_input", reply: "Which?" } };
-    return request.prompt.user.includes("C-103") ? { text: "Hmm." } : librarian(request);
+    return request.prompt.user.includes("C-103") ? { text: "" } : librarian(request);
   });
 
   const trials = await run(loanLogs(4), armsNamed("full"), {}, await paid(server));

@@ -172,7 +172,7 @@ test("a rate limit that strikes many cases at once does not end the run", async 
 
 test("cost follows the provider's usage, with and without its cache, failed calls included", async () => {
   let calls = 0;
-  const server = await serve((request) => (++calls === 1 ? { text: "Hmm.", usage } : metered(request)));
+  const server = await serve((request) => (++calls === 1 ? { text: "", usage } : metered(request)));
 
   const [{ scores }] = await run(1, await paid(server), { prices });
 

@@ -1,5 +1,6 @@
 import type { Entry } from "../../../src/contracts/ledger-event.js";
-import { chain, emptyLedger } from "../../../src/ledger/chain.js";
+import { emptyLedger } from "../../../src/contracts/ledger-event.js";
+import { chain } from "../../../src/ledger/chain.js";
 
 /** NUL, both kinds of lone surrogate, Chinese, an emoji, and what SQL and JSON escape. */
 export const AWKWARD = "a\0b \ud800 \udc00 退款 🧾 \\u0000 '\"\\ {NULL}\r\n";

@@ -1,0 +1,73 @@
+import type { Artifact } from "../../contracts/artifact.js";
+import type { Envelope } from "../../contracts/envelope.js";
+import type { Fact } from "../../contracts/fact.js";
+import type { ReturnPacket } from "../../contracts/return-packet.js";
+import type { Delivery } from "../../contracts/session.js";
+import type { Task } from "../../contracts/task.js";
+import type { Role } from "../../contracts/workflow.js";
+import type { Observation } from "../../packets/facts.js";
+import { groundAll } from "../../packets/ground.js";
+import { factsFromTool } from "../../packets/tool-facts.js";
+import { artifactsOf } from "../role/kit.js";
+import type { Sent } from "../role/role.js";
+import type { Step } from "../step.js";
+import { heldMessages, spellOut, textOfAll } from "../tail/messages.js";
+
+/** A handoff as review sees it: its task, what was sent and what came back. */
+export interface Handoff {
+  task: Task;
+  role: Role;
+  sent: Sent;
+  /** The envelope that was sent. If the role went on from a tail, its `context` is that packet and tail. */
+  envelope: Envelope;
+  delivery: Delivery;
+  packet: ReturnPacket;
+  /** The results of the calls that the role made. */
+  toolResults: Artifact[];
+  /** Those, and all that its envelope let it open. */
+  readable: Artifact[];
+  /** What it reported as fact. */
+  findings: Observation[];
+  /** What its own work showed it: its findings, and what its tools confirmed. */
+  found: Observation[];
+  /** That, and the facts that it was sent or heard from the user. */
+  seen: (Observation | Fact)[];
+}
+
+export function handoffOf(
+  step: Step,
+  given: Pick<Handoff, "task" | "role" | "sent" | "delivery" | "packet">,
+): Handoff {
+  const { session, workflow, now } = step;
+  const { role, sent, delivery, packet } = given;
+  const { envelope } = sent;
+  const toolResults = artifactsOf(envelope, delivery.toolResults, session);
+  const readable = [
+    ...session.artifacts.filter(({ id }) => envelope.authoritySnapshot.read.includes(id)),
+    ...toolResults,
+  ];
+  const findings = groundAll(
+    packet.facts,
+    workflow.facts,
+    { messages: session.messages, artifacts: readable },
+    role.name,
+    now,
+  );
+  const found = [...findings, ...toolResults.flatMap((each) => factsFromTool(each, workflow.facts))];
+  const heard = session.holder ? session.facts.slice(session.holder.seen.facts) : [];
+  const held = () => textOfAll(heldMessages(session).map((each) => spellOut(each, session)));
+  return {
+    ...given,
+    envelope: envelope.continues ? { ...envelope, context: held() } : envelope,
+    toolResults,
+    readable,
+    findings,
+    found,
+    seen: [...envelope.facts, ...heard, ...found],
+  };
+}
+
+/** Whether the role is not through yet, and so owes no result: it has only called effects, or handed off. */
+export function isInterim({ delivery, packet }: Handoff): boolean {
+  return delivery.builtFrom === "calls" || packet.goal !== undefined;
+}

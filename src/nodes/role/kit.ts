@@ -1,0 +1,106 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { type Artifact, createArtifact, latestVersion } from "../../contracts/artifact.js";
+import type { Envelope } from "../../contracts/envelope.js";
+import { messageOf } from "../../contracts/errors.js";
+import { type JsonObject, textOf } from "../../contracts/json.js";
+import type { Read } from "../../contracts/ledger-event.js";
+import { INPUT_LIMITS } from "../../contracts/limits.js";
+import { messageIndex } from "../../contracts/message.js";
+import type { FailureType } from "../../contracts/return-packet.js";
+import type { Delivery, Session } from "../../contracts/session.js";
+import type { RoleKit } from "../../contracts/workflow.js";
+import { countTokens } from "../../packets/tokens.js";
+import { type Step, trustedContext } from "../step.js";
+
+export const OPEN_ARTIFACT = "open_artifact";
+
+/** Ends a role's attempt with a failure of a known type. */
+export class RoleFailure extends Error {
+  constructor(
+    readonly failure: FailureType,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The artifacts that a handoff's tool results become. */
+export function artifactsOf(
+  { handoffId, handoffTo }: Envelope,
+  results: Delivery["toolResults"],
+  session: Session,
+) {
+  const shared = {
+    version: 1,
+    kind: "tool_result",
+    position: session.messages.length,
+    author: handoffTo,
+  } as const;
+  return results.map((result, index) =>
+    createArtifact({ ...result, ...shared, id: `${handoffId}.${index + 1}` }),
+  );
+}
+
+/** All that a role can reach during one handoff. It checks each read against the authority, and counts it. */
+export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
+  const { session, workflow, clock } = step;
+  const context = trustedContext(step);
+  /** Tools and Runnables find the caller's trusted context in `config.context`. */
+  const config = { ...given, context };
+  const toolResults: Delivery["toolResults"] = [];
+  const reads: Read[] = [];
+  const mayRead = (name: string) => envelope.authoritySnapshot.read.includes(name);
+
+  function fail(name: string, args: string, failure: FailureType, error: string): never {
+    reads.push({ name, args, tokens: 0, error });
+    throw new RoleFailure(failure, error);
+  }
+
+  /** Notes that the role was shown `text`. */
+  function count(name: string, args: string, text: string): string {
+    reads.push({ name, args, tokens: countTokens(text), error: null });
+    return text;
+  }
+
+  async function callTool(name: string, input: JsonObject): Promise<Artifact> {
+    const args = textOf(input);
+    const tool = mayRead(name) ? workflow.tools.get(name) : undefined;
+    if (!tool) fail(name, args, "not_authorised", `this handoff may not call ${name}`);
+    const content = await tool
+      .invoke(input, config)
+      .then(textOf, (error) => fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`));
+    const limit = INPUT_LIMITS.charactersInMessage;
+    if (content.length > limit) fail(name, args, "tool_failure", `${name} returned over ${limit} characters`);
+    toolResults.push({ name, args, content, observedAt: clock().toISOString() });
+    return artifactsOf(envelope, toolResults, session).at(-1) as Artifact;
+  }
+
+  /** The text of an artifact, of one of this handoff's own results, or of a message that went by reference. */
+  function contentOf(id: string): string {
+    const own = latestVersion(artifactsOf(envelope, toolResults, session), id);
+    const sent = mayRead(id)
+      ? (latestVersion(session.artifacts, id)?.content ?? session.messages[messageIndex(id)]?.text)
+      : undefined;
+    return (
+      own?.content ??
+      sent ??
+      fail(OPEN_ARTIFACT, textOf({ id }), "not_authorised", `this handoff may not open ${id}`)
+    );
+  }
+
+  const forCode: RoleKit = {
+    context,
+    signal: config.signal,
+    async call(tool, input) {
+      const { name, args, content } = await callTool(
+        String(typeof tool === "object" ? tool.name : tool),
+        input,
+      );
+      return count(name, args, content);
+    },
+    open: (id) => count(OPEN_ARTIFACT, textOf({ id }), contentOf(id)),
+  };
+  return { forCode, config, toolResults, reads, count, callTool, contentOf };
+}
+
+export type Kit = ReturnType<typeof kitFor>;

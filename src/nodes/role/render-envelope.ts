@@ -1,0 +1,68 @@
+import type { Envelope } from "../../contracts/envelope.js";
+import type { TailMessage } from "../../contracts/tail.js";
+import type { PayloadOf } from "../../ledger/events.js";
+import { oneLine } from "../../packets/one-line.js";
+import { NOTHING_YET } from "../briefing.js";
+import { list, paragraphs } from "../prompt.js";
+
+type Render = (envelope: Envelope) => string | false | undefined;
+
+/**
+ * How a field reaches a model. A `fixed` one is the same on every handoff and goes in the system message, where it
+ * is cached. An `opening` one goes in the first message. A field that is `leftOut` has to say why.
+ */
+type Rendering = { fixed: Render } | { opening: Render } | { leftOut: string };
+
+const FOR_CODE = { leftOut: "Only code acts on it." };
+const IN_PACKET = { leftOut: "The packet in `context` tells of it." };
+
+/** Every field of an envelope, in the order in which a model reads them. */
+const FIELDS: Record<keyof Envelope, Rendering> = {
+  doneWhen: { fixed: ({ doneWhen }) => list("You are done when:", doneWhen) },
+  allowedActions: { fixed: (envelope) => beyondTools("You may also", envelope.allowedActions, envelope) },
+  forbiddenActions: { fixed: (envelope) => beyondTools("You may not", envelope.forbiddenActions, envelope) },
+
+  today: { opening: ({ today }) => today && `Today is ${today} (UTC).` },
+  currentState: { opening: ({ currentState }) => currentState !== NOTHING_YET && currentState },
+  goal: { opening: ({ goal }) => `Goal: ${oneLine(goal)}` },
+  why: { opening: ({ why, trigger }) => trigger !== "first_try" && `Why you get this now: ${oneLine(why)}` },
+  constraints: { opening: ({ constraints }) => list("Constraints set by staff:", constraints.map(oneLine)) },
+  context: { opening: ({ context }) => `Context:\n${context}` },
+
+  facts: IN_PACKET,
+  results: IN_PACKET,
+  artifactRefs: IN_PACKET,
+  effects: IN_PACKET,
+  openRisks: IN_PACKET,
+  authoritySnapshot: { leftOut: "It decides which tools are offered." },
+  returnContract: { leftOut: "The schema of `return_packet` stands for it." },
+  trigger: { leftOut: "`why` says the same in words." },
+  continues: FOR_CODE,
+  handoffVersion: FOR_CODE,
+  handoffId: FOR_CODE,
+  sessionId: FOR_CODE,
+  runId: FOR_CODE,
+  handoffFrom: FOR_CODE,
+  handoffTo: FOR_CODE,
+  kind: FOR_CODE,
+  resumePolicy: FOR_CODE,
+  ackRequiredBefore: FOR_CODE,
+};
+
+/** A model is offered a tool for each thing that it may call or propose, so only the other actions need words. */
+function beyondTools(opening: string, actions: string[], { authoritySnapshot: { read, decide } }: Envelope) {
+  const others = actions.filter(
+    (action) => ![...read, ...decide].includes(action.replace(/^(call|propose|run) /, "")),
+  );
+  return others.length > 0 && `${opening}: ${others.join(", ")}.`;
+}
+
+export function renderEnvelope(envelope: Envelope, place: "fixed" | "opening"): string {
+  const renderings: Partial<Record<typeof place, Render> & { leftOut: string }>[] = Object.values(FIELDS);
+  return paragraphs(...renderings.map((rendering) => rendering[place]?.(envelope)));
+}
+
+/** The messages with which a request opens when its packet is fresh. */
+export function openingOf({ envelope, appended = [] }: PayloadOf<"handoff.sent">): TailMessage[] {
+  return [{ role: "user", text: renderEnvelope(envelope, "opening") }, ...appended];
+}
