@@ -89,6 +89,19 @@ describe("a role that holds the conversation", () => {
   });
 
   it.each([
+    ["early, once a job has ended in an effect", calling("pay", { amount: 9 }), true],
+    ["no earlier in the middle of a job", calling("stock", { id: "west" }), false],
+  ])("gets a fresh packet %s", async (_, lastCall, fresh) => {
+    const proposes = [payment({ risk: "harmless" }).pay];
+    const chat = await chatOf(lone({ tools: [stock], proposes, tailBudget: 400 }));
+    await chat.say("Any bicycles?", calling("stock", { id: "east" }), "We have twelve. ".repeat(20));
+    await chat.say("Go on, at nine.", lastCall, "There.");
+    await chat.say("One more thing.", "Yes?");
+
+    expect(isFresh(chat)).toBe(fresh);
+  });
+
+  it.each([
     ["a ceiling of 0", { tailBudget: 0 }, {}, true],
     ["a policy of the team's own", {}, { policy: { ...packetPolicy, name: "own" } }, true],
     ["such a policy, if it allows a tail", {}, { policy: { ...packetPolicy, allowsTail: true } }, false],
