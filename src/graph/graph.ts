@@ -12,7 +12,7 @@ import { type NodeResult, type Step, stepOf } from "../nodes/step.js";
 import { type GraphOptions, partsOf } from "./options.js";
 import { inputOf, Output, State, toSession, toWrites } from "./state.js";
 
-/** More than a hop can take: three steps, and two for each effect. So a budget always ends a loop first. */
+/** A handoff takes three steps, and two more for each effect. With this much room, `limits.hops` ends a loop before LangGraph does. */
 const STEPS_PER_HOP = 50;
 
 type Node = (state: State, config: RunnableConfig) => Promise<Command>;
@@ -20,7 +20,7 @@ type Node = (state: State, config: RunnableConfig) => Promise<Command>;
 /** Keeps every model call within a node out of the user's stream, those of a workflow's own code included. */
 const quiet = (node: Node) => RunnableLambda.from(node).withConfig({ tags: ["nostream"] });
 
-/** An abort returns at once and leaves the node running. This tells the caller, which must wait for an effect. */
+/** On an abort LangGraph returns at once, and the node runs on. The runtime is given its promise, to wait for the effect. */
 function watched(node: Node): Node {
   return (state, config) => {
     const running = node(state, config);

@@ -9,7 +9,7 @@ import type { EffectDefinition, Workflow } from "../contracts/workflow.js";
 import { currentFacts, stillHolds } from "../packets/facts.js";
 import { factsNow, type Step, trustedContext } from "./step.js";
 
-/** Who must agree to an effect. That follows from its declaration, never from a model. In doubt, it is staff. */
+/** Who must agree to an effect. That follows from its declaration, never from a model. If its code fails, it is staff. */
 export function gateOf(step: Step, definition: EffectDefinition, args: JsonObject): Effect["gate"] {
   if (step.session.pending.some(({ reason }) => reason === "conflict")) return "staff";
   if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";

@@ -35,7 +35,7 @@ export function nextStep(session: Session, workflow: Workflow, now: Time): NextS
   const startable = tasks.filter((task) => canStart(task, session));
   if (startable.length > 0) return { do: "hand_off", tasks: startable };
 
-  // The role has read the user's answer, and has not made the same call again.
+  // The user confirmed in a sentence. The role has now read it, and has not agreed by making the same call again.
   const [unconfirmed] = effectsBeingRead(session);
   if (unconfirmed) return { do: "withdraw_unconfirmed", effect: unconfirmed };
 
@@ -64,7 +64,7 @@ function canStart({ status }: Task, session: Session): boolean {
   }
 }
 
-/** A question from before the user's latest message does not hold up the answer, unless a task runs into it. */
+/** Staff's questions from earlier turns do not hold up the answer to a new message, unless its own task is blocked. */
 function waitsForStaff({ pending, tasks, turn }: Session): boolean {
   const isHeldUp = tasks.some((task) => task.turn === turn.number && task.status.is === "blocked");
   return pending.some((escalation) => turn.isAnswered || isHeldUp || isRaisedIn(turn.number, escalation));

@@ -1,7 +1,7 @@
 import type { Claiming, Decision } from "../contracts/decision.js";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import { faultIn } from "../nodes/human/decide.js";
-import { lapseBarring, lapsesIn } from "../nodes/human/lapses.js";
+import { lapsesIn, lapseThatVoids } from "../nodes/human/lapses.js";
 import type { Host } from "./host.js";
 import { whySettled } from "./question.js";
 
@@ -43,7 +43,7 @@ export async function checkAnswer(host: Host, answer: Decision | Claiming) {
     throw new QuestionClosedError(whySettled([...events, ...uncopied], id), stored.id);
   }
 
-  const lapse = lapseBarring(escalation, await lapsesIn(session, thread.parts, host.now()));
+  const lapse = lapseThatVoids(escalation, await lapsesIn(session, thread.parts, host.now()));
   if (lapse) throw new QuestionClosedError(`${id} can no longer be decided: ${lapse.why}.`, stored.id);
 
   const { workflow } = thread.parts;

@@ -114,6 +114,15 @@ describe("a role that holds the conversation", () => {
     expect(isFresh(chat)).toBe(fresh);
   });
 
+  it("has its checks shown the packet and the tail", async () => {
+    const contexts = [];
+    const chat = await chatOf(lone({ checks: [(_, { context }) => void contexts.push(context)] }));
+    await chat.say("Any tandems?", "Two.");
+    await chat.say("And trailers?", "None.");
+
+    expect(contexts[1]).toMatch(/Any tandems\?.*Two\..*And trailers\?/s);
+  });
+
   it("gets a fresh packet under a new version of the policy", async () => {
     const chat = await chatOf(lone());
     await chat.say("Hello.", "Hello.");

@@ -4,6 +4,7 @@ import { covers } from "../../contracts/fact.js";
 import type { Message } from "../../contracts/message.js";
 import type { Role, Workflow } from "../../contracts/workflow.js";
 import { HEADINGS } from "../../nodes/briefing.js";
+import { allowsTail } from "../../nodes/tail/holder.js";
 import { type Arm, varied } from "../arms/arm.js";
 import { refit } from "../run/refit.js";
 
@@ -79,6 +80,7 @@ function needsWithout(dropped: readonly string[], { needs }: Role, { facts }: Wo
 export function without(arm: Arm, name: string, removal: Removal): Arm {
   const lessened = (policy: ContextPolicy): ContextPolicy => ({
     name,
+    allowsTail: allowsTail(policy),
     build: (request) =>
       policy.build(
         request.receiver === "controller" ? request : { ...request, ...removal.request?.(request) },

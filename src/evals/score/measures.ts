@@ -81,7 +81,11 @@ export const measures = {
     label: "Context of a handoff",
     unit: "tokens",
     of: (trial) =>
-      meanOrNull(eventsOf(trial, "handoff.sent").map(({ payload }) => countTokens(payload.envelope.context))),
+      meanOrNull(
+        eventsOf(trial, "handoff.sent").map(({ payload: { envelope, contextTokens } }) =>
+          envelope.continues ? contextTokens : countTokens(envelope.context),
+        ),
+      ),
   },
   inputTokens: inputOf("Input tokens, in all", () => true),
   receiverTokens: inputOf("  receivers", (node) => !SHARED_NODES.includes(node)),

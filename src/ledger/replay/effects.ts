@@ -64,7 +64,8 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
     const questions = toStaff(handoffs).filter(({ escalation }) => escalation?.effect?.id === id);
     const decisions = questions.flatMap(({ decided }) => decided ?? []);
     const ruling =
-      questions.find((each) => each.escalation?.reason === "approval" && each.decided)?.decided ?? undefined;
+      questions.findLast((each) => each.escalation?.reason === "approval" && each.decided)?.decided ??
+      undefined;
     const confirmation = confirmations.find((each) => each.effect.id === id);
     const isApproved = confirmation?.confirmed || (ruling && approves(ruling));
     const edit = ruling?.decision.type === "edit" ? ruling.decision.args : {};

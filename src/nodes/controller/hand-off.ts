@@ -18,7 +18,7 @@ const REPEATS_ALLOWED = 1;
 
 /** Sends tasks to their roles, side by side. What cannot be sent goes to staff. */
 export function handOff(start: Step, startable: readonly Task[]): Promise<Update> {
-  // A role hears how its effects ended with any task, so one that only brings that news is not sent beside another.
+  // Any task tells its role how earlier effects ended. So a task that waited only for that is dropped if there is another.
   const isCovered = (task: Task, index: number) =>
     blockedOn("effects", task) &&
     startable.some((other, at) => other.role === task.role && (at > index || !blockedOn("effects", other)));

@@ -23,7 +23,7 @@ export type Choice = { usage?: Usage[] } & ({ route: Route } | { failure: string
 export async function route(start: Step): Promise<Update> {
   return inOrderAsync(start, start.workflow.route && catchUpOnFacts, async (step) => {
     const view = viewOf(step);
-    const choice = byLastWord(step, view) ?? byWorkflow(step, view) ?? byDefault(step, view);
+    const choice = afterLastRoles(step, view) ?? byWorkflow(step, view) ?? byDefault(step, view);
     if (choice) return follow(step, choice);
     return inOrderAsync(step, catchUpOnFacts, async (read) => follow(read, await routeByModel(read)));
   });
@@ -58,8 +58,8 @@ function follow(step: Step, choice: Choice): Update {
   );
 }
 
-/** Routing itself has said that the turn is over once these roles have replied. */
-function byLastWord(step: Step, { after }: RouteView): Choice | undefined {
+/** A route with `last` has said that the turn is over once its roles have replied. */
+function afterLastRoles(step: Step, { after }: RouteView): Choice | undefined {
   const last = step.session.tasks.filter(({ isLast }) => isLast);
   return after === "return" ? ifAllHaveReplied(step, last) : undefined;
 }

@@ -9,6 +9,7 @@ import type { Workflow } from "../../contracts/workflow.js";
 import { amountOf, settle } from "../effects.js";
 import { close, isStuckOn } from "../escalate.js";
 import { hasFailedToRead } from "../intake/read-by-model.js";
+import { nextStep } from "../next-step.js";
 import { after, inOrder, type NodeResult, record, type Step } from "../step.js";
 import { inWords, RULES, type Rule } from "./decisions.js";
 import { editedArguments } from "./edit.js";
@@ -41,12 +42,9 @@ export function exceedsAuthority(
       ? editedArguments(decision, escalation, workflow).args
       : argumentsShown(escalation);
   const definition = workflow.effects.get(escalation.effect?.name ?? "");
-  const amount = letsEffectRun(decision, escalation) && args ? amountOf(definition, args) : undefined;
+  const letsItRun = escalation.reason === "approval" && DECISIONS[decision.type].effect === "approved";
+  const amount = letsItRun && args ? amountOf(definition, args) : undefined;
   return beyondAuthority(approver, { workflow: workflow.name, action: decision.type, amount });
-}
-
-function letsEffectRun({ type }: Decision, { reason }: Escalation): boolean {
-  return reason === "approval" && DECISIONS[type].effect === "approved";
 }
 
 /** Applies a decision that `faultIn` has passed, records it, and says where the run resumes. */
@@ -62,24 +60,24 @@ export function decide(
     session.tasks.find(isStuckOn(escalation)) ??
     (assignment ? newTask({ ...assignment, turn: session.turn.number }) : undefined);
   const closing = inOrder(step, close(escalation), { turn: { ...REOPENED, after: "decision", decision } });
-  const { update, changes = [] } = ruleOf(decision).apply(
-    { decision, escalation, task },
-    after(step, closing),
-  );
+  const closed = after(step, closing);
+  const { update, changes = [] } = ruleOf(decision).apply({ decision, escalation, task }, closed);
 
   const { effect: status, pastTense } = DECISIONS[decision.type];
   const effect = reason === "approval" && status !== "approved" && effectById(session, escalation.effect?.id);
   const why = inWords(decision, status === "rejected" ? `${pastTense} it` : pastTense);
-  // Unread messages are read before anything runs, since one may say "stop".
-  const mustRead = decision.type !== "reject" && hasFailedToRead(session);
-  const resumesAt = mustRead ? "intake" : letsEffectRun(decision, escalation) ? "execute" : "controller";
+  const applied = inOrder(closed, update, effect && settle(effect, status, why));
+  const resumesAt = nodeAfter(decision, after(closed, applied));
   const made = record(
     "decision.made",
     { decision, ...who, changes, resumesAt },
     { handoffId: envelope.handoffId, actor: decision.by },
   );
-  return {
-    update: inOrder(step, closing, made, update, effect && settle(effect, status, why)),
-    goto: resumesAt,
-  };
+  return { update: inOrder(step, closing, made, applied), goto: resumesAt };
+}
+
+function nodeAfter({ type }: Decision, { session, workflow, now }: Step): string {
+  // Unread messages are read before anything runs, since one may say "stop".
+  if (type !== "reject" && hasFailedToRead(session)) return "intake";
+  return nextStep(session, workflow, now).do === "execute" ? "execute" : "controller";
 }

@@ -6,7 +6,7 @@ import { TrustedResume } from "../../contracts/request.js";
 import { after, merge, type NodeResult, record, type Step } from "../step.js";
 import { decide, exceedsAuthority, faultIn } from "./decide.js";
 import { decisionFrom, FrontEndAnswer, fingerprintOf, frontEndRequest } from "./front-ends.js";
-import { followUp, lapseBarring, lapsesIn } from "./lapses.js";
+import { followUp, lapsesIn, lapseThatVoids } from "./lapses.js";
 
 const Answer = z.union([Resume, FrontEndAnswer]);
 type Answer = z.infer<typeof Answer> | TrustedResume;
@@ -15,6 +15,7 @@ type Answer = z.infer<typeof Answer> | TrustedResume;
 export async function human(step: Step): Promise<NodeResult> {
   const answer = pause(step);
   const resume = Resume.parse(understand(answer, step));
+  // Only the runtime can vouch for who is answering. Under any other host, the name is merely asserted.
   const trusted: TrustedResume = isTrusted(answer)
     ? answer
     : { type: "vouched", resume, identity: "asserted" };
@@ -42,7 +43,7 @@ async function take(
   // What was stored in time counts as in time, however long it waited for a runner.
   const lapses = await lapsesIn(session, step, request?.receivedAt ?? step.now);
   const asked = resume.type !== "expiry" && session.pending.find(({ id }) => id === resume.escalationId);
-  if (!asked || lapseBarring(asked, lapses)) return followUp(step, lapses);
+  if (!asked || lapseThatVoids(asked, lapses)) return followUp(step, lapses);
 
   const by = { handoffId: asked.envelope.handoffId, actor: resume.by };
   if (resume.type === "claim")

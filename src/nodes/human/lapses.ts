@@ -23,7 +23,7 @@ export async function lapsesIn(session: Session, parts: Parts, at: Time): Promis
 }
 
 /** The lapse that keeps a question from being answered. A void approval is none: `execute` withdraws its effect. */
-export function lapseBarring(escalation: Escalation, lapses: readonly Lapse[]): Lapse | undefined {
+export function lapseThatVoids(escalation: Escalation, lapses: readonly Lapse[]): Lapse | undefined {
   return lapses.find((lapse) => lapse.escalation === escalation && lapse.kind !== "void");
 }
 

@@ -43,8 +43,8 @@ export async function intake(step: Step): Promise<NodeResult> {
 }
 
 /**
- * A model's reading costs a call, so it is put off while the message only goes on the holder's tail. The controller
- * and review catch up if they come to need the facts.
+ * A model's reading costs a call, so it is put off while the role that holds the conversation will read the message
+ * itself. The controller and review catch up if they come to need the facts.
  */
 function needsFactsNow(step: Step): boolean {
   const { holder, pending } = step.session;
@@ -63,7 +63,7 @@ function passOverPlainAnswer(step: Step): Update {
     : {};
 }
 
-/** Budgets start afresh. Unfinished tasks, held words and a request for confirmation are carried over. */
+/** Budgets start afresh. Unfinished tasks, replies that wait on an effect, and a request for confirmation are carried over. */
 function startTurn({ session, workflow }: Step): Update {
   const { turn, tasks, messages, progress } = session;
   const { requestId, sentAt } = messages.slice(progress.heard).findLast(({ role }) => role === "user") ?? {};

@@ -34,13 +34,15 @@ export interface Handoff {
   seen: (Observation | Fact)[];
 }
 
-export function handoffOf(
-  step: Step,
-  given: Pick<Handoff, "task" | "role" | "sent" | "delivery" | "packet">,
-): Handoff {
-  const { session, workflow, now } = step;
-  const { role, sent, delivery, packet } = given;
+/** The handoff that `sent` began, if its role has returned a packet. */
+export function handoffOf({ session, workflow, now }: Step, sent: Sent): Handoff | undefined {
   const { envelope } = sent;
+  const task = session.tasks.find(({ handoffId }) => handoffId === envelope.handoffId);
+  const delivery = session.deliveries.findLast(({ handoffId }) => handoffId === envelope.handoffId);
+  const role = workflow.roles.get(envelope.handoffTo);
+  if (!task || !role || !delivery?.packet) return undefined;
+
+  const { packet } = delivery;
   const toolResults = artifactsOf(envelope, delivery.toolResults, session);
   const readable = [
     ...session.artifacts.filter(({ id }) => envelope.authoritySnapshot.read.includes(id)),
@@ -57,7 +59,11 @@ export function handoffOf(
   const heard = session.holder ? session.facts.slice(session.holder.seen.facts) : [];
   const held = () => textOfAll(heldMessages(session).map((each) => spellOut(each, session)));
   return {
-    ...given,
+    task,
+    role,
+    sent,
+    delivery,
+    packet,
     envelope: envelope.continues ? { ...envelope, context: held() } : envelope,
     toolResults,
     readable,

@@ -36,7 +36,7 @@ export const propose = (handoff: Handoff, conflicts: readonly string[]) => (step
     ...packet.effects.map((proposal) => proposeOne(handoff, proposal, conflicts)),
   );
   const next = after(step, proposing);
-  const effects = packet.effects.flatMap((proposal) => standingEffect(next, proposal) ?? []);
+  const effects = packet.effects.flatMap((proposal) => duplicateOf(next, proposal) ?? []);
   const effectIds = effects.map(({ id }) => id);
   const assume = ({ session: { turn } }: Step): Update => ({
     turn: {
@@ -89,8 +89,8 @@ function resolve({ session, workflow }: Step, { name, args }: Proposal) {
   return { definition, draft, exact, proposalDigest: digest([name, exact]) };
 }
 
-/** The effect that makes a proposal needless. One that has ended does so only in its own turn. */
-function standingEffect(step: Step, proposal: Proposal): Effect | undefined {
+/** The effect that a proposal only repeats. One that has ended counts only in the turn in which it ended. */
+function duplicateOf(step: Step, proposal: Proposal): Effect | undefined {
   const { session, workflow, now } = step;
   const { exact, proposalDigest } = resolve(step, proposal);
   const matches = (effect: Effect) =>
@@ -112,13 +112,13 @@ const proposeOne =
     const { definition, draft, exact, proposalDigest } = resolve(step, proposal);
     const { name, draft: field } = definition;
 
-    const standing = standingEffect(step, proposal);
+    const earlier = duplicateOf(step, proposal);
     // The role has read the user's answer, and makes the very call that they were shown.
-    if (standing && standing.role === role.name && effectsBeingRead(session).includes(standing))
-      return recordAnswer(standing, true)(step);
-    if (standing) {
+    if (earlier && earlier.role === role.name && effectsBeingRead(session).includes(earlier))
+      return recordAnswer(earlier, true)(step);
+    if (earlier) {
       // The role's words assume that its proposal runs, and the earlier one has not run as proposed.
-      const isOverruled = standing.status === "rejected" || !sameValue(exactArguments(standing, step), exact);
+      const isOverruled = earlier.status === "rejected" || !sameValue(exactArguments(earlier, step), exact);
       return isOverruled ? dropReplies(handoffId)(step) : {};
     }
 

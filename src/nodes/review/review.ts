@@ -3,7 +3,6 @@ import { sameValue } from "../../contracts/digest.js";
 import type { AckCheck } from "../../contracts/envelope.js";
 import type { FailureType, Proposal } from "../../contracts/return-packet.js";
 import type { Update } from "../../contracts/session.js";
-import type { Task } from "../../contracts/task.js";
 import { totalTokens } from "../../contracts/usage.js";
 import { words } from "../../ledger/replay/wording.js";
 import { admit } from "../../packets/facts.js";
@@ -33,11 +32,7 @@ export async function review(start: Step): Promise<NodeResult> {
   const reading = proposesAnew(start) ? await catchUpOnFacts(start) : {};
   const step = after(start, reading);
   const allSent = sentIn(step.session);
-  const returns = allSent.flatMap((sent) => {
-    const task = step.session.tasks.find(({ handoffId }) => handoffId === sent.envelope.handoffId);
-    return task ? returnOf(step, task, sent) : [];
-  });
-  const handoffs = returns.filter((each) => typeof each !== "function");
+  const handoffs = allSent.flatMap((sent) => handoffOf(step, sent) ?? []);
   const passedIn = ({ session }: Step) =>
     handoffs.filter(({ task }) =>
       session.tasks.some((each) => each.handoffId === task.handoffId && each.status.is !== "failed"),
@@ -47,11 +42,11 @@ export async function review(start: Step): Promise<NodeResult> {
     start,
     reading,
     // Routing has yet to hear of the effects that a role called in the course of its task.
-    {
-      deliveries: [],
-      turn: { after: handoffs.some(({ task }) => task.hasCalledEffects) ? "effect" : "return" },
-    },
-    ...returns.flatMap((each) => (typeof each === "function" ? each : [receive(each), judge(each)])),
+    { turn: { after: handoffs.some(({ task }) => task.hasCalledEffects) ? "effect" : "return" } },
+    ...allSent.flatMap((sent) => {
+      const handoff = handoffs.find((each) => each.sent === sent);
+      return handoff ? [receive(handoff), judge(handoff)] : failUnanswered(sent);
+    }),
     ...allSent.map(lookForSupplement),
     // Conflicts come first, so that whoever approves a branch's effect is told that the branches disagree.
     (judged) => {
@@ -59,7 +54,8 @@ export async function review(start: Step): Promise<NodeResult> {
       const conflicts = conflictsIn(judged, passed);
       return inOrder(judged, compareBranches(passed), ...passed.map((each) => propose(each, conflicts)));
     },
-    returns.length === 1 && handoffs[0] && updateHolder(handoffs[0]),
+    allSent.length === 1 && handoffs[0] && updateHolder(handoffs[0]),
+    { deliveries: [] },
   );
   return { update, goto: "controller" };
 }
@@ -71,30 +67,30 @@ function proposesAnew({ session }: Step): boolean {
   return session.deliveries.some(({ packet }) => packet && !packet.effects.every(isShown));
 }
 
-/** The handoff to review, or the failure of one that its role never took up. */
-function returnOf(step: Step, task: Task, sent: Sent): Handoff | ((step: Step) => Update) {
-  const { session, workflow } = step;
-  const { envelope } = sent;
-  const { handoffId, handoffTo: actor } = envelope;
-  const role = workflow.roles.get(actor);
-  const delivery = session.deliveries.findLast((each) => each.handoffId === handoffId);
-  if (role && delivery?.packet)
-    return handoffOf(step, { task, role, sent, delivery, packet: delivery.packet });
-  if (!role || !delivery || delivery.ack.accepted)
-    return fail(envelope, "stale_handoff", `${actor} never answered`);
+/** Fails a handoff that its role refused, or never took up. */
+const failUnanswered =
+  ({ envelope }: Sent) =>
+  (step: Step): Update => {
+    const { session, workflow } = step;
+    const { handoffId, handoffTo: actor } = envelope;
+    const delivery = session.deliveries.findLast((each) => each.handoffId === handoffId);
+    if (!delivery || delivery.ack.accepted)
+      return fail(envelope, "stale_handoff", `${actor} never answered`)(step);
 
-  const { check, missing } = delivery.ack;
-  const causes = missing.flatMap((key) => whyUnconfirmed(key, workflow.facts, session.artifacts) ?? []);
-  const detail = [`refused at ack, on the check "${words(check)}": ${missing.join(", ")}`, ...causes].join(
-    "; ",
-  );
-  return (now) =>
-    inOrder(
-      now,
+    const { check, missing } = delivery.ack;
+    const causes = missing.flatMap((key) => whyUnconfirmed(key, workflow.facts, session.artifacts) ?? []);
+    const detail = [`refused at ack, on the check "${words(check)}": ${missing.join(", ")}`, ...causes];
+    return inOrder(
+      step,
       record("handoff.refused", { at: delivery.ackedAt, check, missing }, { handoffId, actor }),
-      fail(envelope, FAILURE_OF_REFUSAL[check], detail, check === "context_complete" ? { missing } : {}),
+      fail(
+        envelope,
+        FAILURE_OF_REFUSAL[check],
+        detail.join("; "),
+        check === "context_complete" ? { missing } : {},
+      ),
     );
-}
+  };
 
 /** Records what came back. Tool results are kept whatever becomes of the task, as is what an unfinished one found. */
 const receive = (handoff: Handoff) => (step: Step) => {

@@ -22,22 +22,17 @@ export function fixedPromptFor(role: Role, envelope: Envelope, workflow: Workflo
     tools: read.filter((name) => workflow.tools.has(name)),
     effects: decide,
     drafts: edit,
-    fields: renderEnvelope(envelope, "fixed"),
   };
   // Schemas are slow to build, and a role's change only when a person grants it something.
   const [built, key] = [promptsOf(role), JSON.stringify(given)];
   const prompt = built.get(key) ?? build(role, given, workflow);
   built.set(key, prompt);
-  return prompt;
+  return { ...prompt, system: paragraphs(prompt.system, renderEnvelope(envelope, "system")) };
 }
 
 const promptsOf = remembered((_: Role) => new Map<string, ReturnType<typeof build>>());
 
-function build(
-  role: Role,
-  given: Record<"tools" | "effects" | "drafts", string[]> & { fields: string },
-  workflow: Workflow,
-) {
+function build(role: Role, given: Record<"tools" | "effects" | "drafts", string[]>, workflow: Workflow) {
   const effects = given.effects.flatMap((name) => workflow.effects.get(name) ?? []);
   const others = [...workflow.roles.values()].filter(({ name }) => name !== role.name);
   // A check or a conflict judges a result together with what is proposed, so the two have to come in one packet.
@@ -84,7 +79,6 @@ function build(
     `You are "${role.name}"${others.length > 0 ? ", one role in a team of agents" : ""}. ${role.purpose}`,
     role.instructions,
     list("Policy:", workflow.policy.rules),
-    given.fields,
     list("How to work:", wayOfWorking(role, effects, proposesInPacket, others.length > 0)),
     role.returns &&
       list('Keys for "facts", where you find one that your context lacks:', describeFacts(findable)),

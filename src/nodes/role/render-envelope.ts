@@ -8,19 +8,21 @@ import { list, paragraphs } from "../prompt.js";
 type Render = (envelope: Envelope) => string | false | undefined;
 
 /**
- * How a field reaches a model. A `fixed` one is the same on every handoff and goes in the system message, where it
- * is cached. An `opening` one goes in the first message. A field that is `leftOut` has to say why.
+ * How a field reaches a model.
+ * - `system`: in the system message of every request. Each change in it costs a read of the whole prompt, uncached.
+ * - `opening`: beside a fresh packet only. A role that goes on from its tail is not shown a later value.
+ * - `leftOut`: not at all, for the reason given.
  */
-type Rendering = { fixed: Render } | { opening: Render } | { leftOut: string };
+type Rendering = { system: Render } | { opening: Render } | { leftOut: string };
 
 const FOR_CODE = { leftOut: "Only code acts on it." };
 const IN_PACKET = { leftOut: "The packet in `context` tells of it." };
 
 /** Every field of an envelope, in the order in which a model reads them. */
 const FIELDS: Record<keyof Envelope, Rendering> = {
-  doneWhen: { fixed: ({ doneWhen }) => list("You are done when:", doneWhen) },
-  allowedActions: { fixed: (envelope) => beyondTools("You may also", envelope.allowedActions, envelope) },
-  forbiddenActions: { fixed: (envelope) => beyondTools("You may not", envelope.forbiddenActions, envelope) },
+  doneWhen: { system: ({ doneWhen }) => list("You are done when:", doneWhen) },
+  allowedActions: { system: (envelope) => beyondTools("You may also", envelope.allowedActions, envelope) },
+  forbiddenActions: { system: (envelope) => beyondTools("You may not", envelope.forbiddenActions, envelope) },
 
   today: { opening: ({ today }) => today && `Today is ${today} (UTC).` },
   currentState: { opening: ({ currentState }) => currentState !== NOTHING_YET && currentState },
@@ -57,7 +59,7 @@ function beyondTools(opening: string, actions: string[], { authoritySnapshot: { 
   return others.length > 0 && `${opening}: ${others.join(", ")}.`;
 }
 
-export function renderEnvelope(envelope: Envelope, place: "fixed" | "opening"): string {
+export function renderEnvelope(envelope: Envelope, place: "system" | "opening"): string {
   const renderings: Partial<Record<typeof place, Render> & { leftOut: string }>[] = Object.values(FIELDS);
   return paragraphs(...renderings.map((rendering) => rendering[place]?.(envelope)));
 }

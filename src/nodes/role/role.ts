@@ -15,8 +15,8 @@ import { speakerFor } from "./speaker.js";
 export type Sent = PayloadOf<"handoff.sent">;
 
 /**
- * What was sent for the tasks that are running. An envelope is stored only in the event that records it, which stays
- * in the state until review writes the next.
+ * What was sent for the tasks that are running. An envelope is stored only in the event that records it. The state
+ * keeps the latest step's events, in `ledger.tail`, until review writes the next.
  */
 export function sentIn({ ledger }: Pick<Session, "ledger">): Sent[] {
   return readable(ledger.tail, "handoff.sent").map(({ payload }) => payload);

@@ -17,7 +17,7 @@ import { supplementFor } from "../controller/compile-for.js";
 import type { Sending } from "../controller/hand-off.js";
 import { exactArguments } from "../effects.js";
 import type { Step } from "../step.js";
-import { allowsTail, factsHeld, seenNow } from "./holder.js";
+import { factsHeld, hasTail, seenNow } from "./holder.js";
 import {
   heldMessages,
   isTooLarge,
@@ -101,7 +101,7 @@ export function openingFor(
 
   const latest = session.messages.at(-1);
   const isFirstToRead = latest?.role === "user" && reportsOfTurn(session).every(({ declined }) => declined);
-  const isCut = isFirstToRead && allowsTail(step, role) && !context.text.includes(oneLine(latest.text));
+  const isCut = isFirstToRead && hasTail(step, role) && !context.text.includes(oneLine(latest.text));
   const id = messageId(session.messages.length - 1);
   const opening = [
     ...note(effects.map((effect) => effectLine(effect, step))),

@@ -1,3 +1,4 @@
+import type { ContextPolicy } from "../../contracts/context-policy.js";
 import { digest, sameValue } from "../../contracts/digest.js";
 import { isOpen, latestEffects } from "../../contracts/effect.js";
 import { coveredBy, type Fact } from "../../contracts/fact.js";
@@ -29,7 +30,7 @@ export function holderFor(step: Step, role: Role, task: Task): Holder | undefine
   const isCorrected = facts.slice(holder.start.facts).some((fact) => corrects(fact, facts));
   const isLacking = missingFacts(role, factsHeld(step, holder, role)).length > 0;
   const isFull = holder.tokens.tail > role.tailBudget * (isBetweenJobs(step, role) ? EARLY_SHARE : 1);
-  return allowsTail(step, role) && !isFull && !isCorrected && !isLacking ? holder : undefined;
+  return hasTail(step, role) && !isFull && !isCorrected && !isLacking ? holder : undefined;
 }
 
 /** Whether the holder's last call was an effect, and is over. What it looked up for that has then served its purpose. */
@@ -40,8 +41,12 @@ function isBetweenJobs({ session }: Step, { proposes }: Role): boolean {
 }
 
 /** A policy of a team's own sees every message before a model does, unless it says that it need not. */
-export function allowsTail({ policy }: Step, role: Role): boolean {
-  return role.tailBudget > 0 && (policy.allowsTail ?? policy === packetPolicy);
+export function allowsTail(policy: ContextPolicy): boolean {
+  return policy.allowsTail ?? policy === packetPolicy;
+}
+
+export function hasTail({ policy }: Step, role: Role): boolean {
+  return role.tailBudget > 0 && allowsTail(policy);
 }
 
 /** What a packet was compiled under. If any of it changes, the packet no longer holds. */
