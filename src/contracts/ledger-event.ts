@@ -92,6 +92,8 @@ export const Entry = z.discriminatedUnion("type", [
     reads: z.array(Read),
     /** What its model said, called and was answered, in order. */
     rounds: z.array(SentMessage).optional(),
+    /** Each reply that could not be used, and what the model was told of it. Only the retry was sent these. */
+    corrections: z.array(SentMessage).optional(),
     /** What its tools confirmed, and what it found if it did not finish. These are kept whatever review says. */
     facts: z.array(Fact),
     usage,

@@ -12,7 +12,9 @@ export interface Phrases {
   yes: readonly string[];
   no: readonly string[];
   courtesies: readonly string[];
-  /** A longer message does not agree if a clause of it opens with one of these. */
+  /** A clause that opens with one of these agrees, whatever follows. Any other yes has to be a whole clause. */
+  agreements?: readonly string[];
+  /** These keep a longer message from agreeing. `readAnswer` says where they count. */
   objections?: readonly string[];
 }
 
@@ -26,9 +28,11 @@ const ANSWERS = {
   ),
   no: split("no|nope|n|cancel|don't|do not|never mind|不|不要|不用|不对|不行|取消|算了"),
   courtesies: split("please|thanks|thank you|great|perfect|请|谢谢|吧|了"),
+  agreements: split("yes|yeah|yep|yup|i confirm|confirmed|i agree|agreed|go ahead|proceed"),
   objections: split(
-    "but|however|except|instead|actually|only if|if|unless|wait|hold on|hold off|stop|not|don't|do not|never mind",
-    "i don't want|i do not want|i changed my mind|i've changed my mind|let me think|但|不|别|等|吗|可是",
+    "but|however|except|instead|actually|only if|only after|only when|if|unless|as long as|provided|wait|hold on",
+    "hold off|stop|not|don't|do not|can't|cannot|won't|never|forget it|i'll pass|i don't want|i do not want|i never",
+    "i do not agree|i changed my mind|i've changed my mind|let me think|但|不|别|等|吗|可是|如果",
   ),
 };
 

@@ -8,7 +8,7 @@ import { Json, JsonObject } from "./json.js";
 import { type Entry, emptyLedger, LedgerHead, Read } from "./ledger-event.js";
 import { Message } from "./message.js";
 import { ReturnPacket } from "./return-packet.js";
-import { Holder, TailMessage } from "./tail.js";
+import { Holder, SentMessage, TailMessage } from "./tail.js";
 import { Task } from "./task.js";
 import { Time } from "./time.js";
 import { newTurn, Turn } from "./turn.js";
@@ -28,6 +28,7 @@ export const Delivery = z.object({
   usage: z.array(Usage),
   /** What a model said, called and was answered. */
   rounds: z.array(TailMessage).optional(),
+  corrections: z.array(SentMessage).optional(),
   /** Set if code built the packet from a model's plain words, or from its calls to effects. */
   builtFrom: z.enum(["words", "calls"]).optional(),
   /** The id of the call behind each of the packet's effects. */

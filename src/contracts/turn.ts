@@ -13,6 +13,8 @@ const Reply = z.object({
 });
 export type Reply = z.infer<typeof Reply>;
 
+export const isAsking = (text: string) => /[?？]/.test(text);
+
 /** What the user has been asked to confirm. */
 const Confirmation = z.object({
   effectIds: z.array(z.string()),
@@ -21,6 +23,8 @@ const Confirmation = z.object({
   answerAt: z.int(),
   /** That message agrees in more words than code can judge, so the role that proposed them is to read it. */
   isBeingRead: z.boolean(),
+  /** It went out beside a question on something else, so no yes can be taken for an answer to it. */
+  isAmbiguous: z.boolean().optional(),
 });
 
 /** The time from one message of the user's to the next. The work itself is in the session's tasks. */

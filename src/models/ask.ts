@@ -26,6 +26,8 @@ export interface Question<T> extends CacheHints {
   mayTalk?: boolean;
   /** With `mayTalk`, the call streams, and this gets the answer's `text` piece by piece as it is written. */
   onText?(piece: string): void;
+  /** Told the messages that a retry adds, after a reply that could not be used. */
+  onCorrection?(messages: BaseMessage[]): void;
 }
 
 /** `text` is the model's words. An output has some only where a model that may talk put them beside it. */
@@ -140,7 +142,9 @@ export async function ask<T>(
     if (attempt >= attempts || said) {
       return fail("model_failure", `No usable reply: ${reading.problem}. ${REPLY_ADVICE}`, raw);
     }
-    messages.push(...correction(reading.problem, raw, reading.message));
+    const added = correction(reading.problem, raw, reading.message);
+    question.onCorrection?.(added);
+    messages.push(...added);
   }
 }
 

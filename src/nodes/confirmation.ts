@@ -2,11 +2,12 @@ import { type Effect, latestEffects } from "../contracts/effect.js";
 import { messageId } from "../contracts/message.js";
 import { defaultPhrases, type Phrases } from "../contracts/phrases.js";
 import type { Session, Update } from "../contracts/session.js";
-import { blockedOn, newTask } from "../contracts/task.js";
+import { blockedOn } from "../contracts/task.js";
+import { isAsking, type Reply } from "../contracts/turn.js";
 import { jsonLine, oneLine } from "../packets/one-line.js";
 import { callOf, dropCallers, exactArguments, questionOn, settle } from "./effects.js";
 import { readAnswer } from "./intake/read-answer.js";
-import { addTask, inOrder, record, type Step, trustedContext } from "./step.js";
+import { inOrder, record, type Step, trustedContext } from "./step.js";
 
 export const NOT_CONFIRMED = "the user did not confirm it as it stood";
 
@@ -62,16 +63,19 @@ async function describe(step: Step, effect: Effect): Promise<string> {
   return [definition ? oneLine(questionOn(definition, args)) : effect.name, ...lines].join("\n");
 }
 
-/** Remembers what the reply that has just been given asks the user to confirm. */
-export function askToConfirm(step: Step): Update {
+/** Remembers what the user has just been asked to confirm, after these replies. */
+export function askToConfirm(step: Step, replies: readonly Reply[]): Update {
   const effects = effectsToConfirm(step.session);
   if (effects.length === 0) return { turn: { confirmation: null } };
   const effectIds = effects.map(({ id }) => id);
+  const asksSomethingElse = ({ handoffId, text }: Reply) =>
+    isAsking(text) && !effects.some((effect) => effect.handoffId === handoffId);
   const confirmation = {
     effectIds,
     at: step.now,
     answerAt: step.session.messages.length,
     isBeingRead: false,
+    isAmbiguous: replies.some(asksSomethingElse),
   };
   const shown = effects.map((effect) => ({
     id: effect.id,
@@ -84,11 +88,11 @@ export function askToConfirm(step: Step): Update {
 /** How the user's latest message answers the request. One that was written before the request answers nothing. */
 export function answerIn(step: Step) {
   const { messages, turn } = step.session;
-  const { answerAt, at = "" } = turn.confirmation ?? {};
+  const { answerAt, at = "", isAmbiguous } = turn.confirmation ?? {};
   const message = messages.at(-1);
   const follows =
     answerAt === messages.length - 1 && message?.role === "user" && (message.sentAt ?? at) >= at;
-  return follows ? readAnswer(message.text, phrasesFor(step)) : undefined;
+  return follows && !isAmbiguous ? readAnswer(message.text, phrasesFor(step)) : undefined;
 }
 
 /** Settles what the user was asked to confirm, or leaves that to the role that proposed it. */
@@ -110,17 +114,11 @@ export function takeAnswer(step: Step): Update {
 
   // Only a model can read a longer answer. Code that proposes the same again has not understood it.
   const toRead = shown.filter(({ role }) => answer === "agrees" && !step.workflow.roles.get(role)?.run);
-  const readers = [...new Set(toRead.map(({ role }) => role))].map((role) => {
-    const goal = step.workflow.roles.get(role)?.purpose ?? "";
-    return newTask({ role, goal, why: "The user has answered.", turn: turn.number });
-  });
-  const isBeingRead = toRead.length > 0;
   return inOrder(
     step,
     dropCallers(shown.map(({ id }) => id)),
     ...shown.map((effect) => !toRead.includes(effect) && settle(effect, "withdrawn", NOT_CONFIRMED)),
-    ...readers.map(addTask),
-    { turn: { confirmation: isBeingRead ? { ...confirmation, isBeingRead } : null, isRouted: isBeingRead } },
+    { turn: { confirmation: toRead.length > 0 ? { ...confirmation, isBeingRead: true } : null } },
   );
 }
 

@@ -30,7 +30,7 @@ export async function reply(step: Step): Promise<NodeResult> {
       result: resultsOf(reportsOfTurn(session)),
       turn: { replies, reply: text, isAnswered: true, ending: null },
     },
-    askToConfirm,
+    (replied) => askToConfirm(replied, ready),
     record("turn.ended", { status: waits ? "waiting" : status, reply: text, why }),
   );
   return { update, goto: waits ? "human" : END };

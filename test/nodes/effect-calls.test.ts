@@ -98,6 +98,30 @@ describe("an effect that is called as a tool", () => {
     expect(paid).toEqual([{ amount: 4 }]);
   });
 
+  it.each([
+    ["its model fails", {}, Array(3).fill({ status: 500, message: "Down." })],
+    [
+      "its reply fails a check",
+      { checks: [({ reply }) => (reply === "Meh." ? "be polite" : undefined)] },
+      ["Meh."],
+    ],
+  ])("stays taken back if %s afterwards", async (_, role, setback) => {
+    const { chat } = await till({}, role);
+    await chat.say("Pay nine.", pays(9));
+    const takesBack = calling("withdraw_effect", { name: "pay" });
+
+    expect((await chat.say("Stop.", takesBack, ...setback, "It is off.")).pending).toEqual([]);
+  });
+
+  it("can be proposed in a return packet instead, if a check wants a reply beside it", async () => {
+    const checks = [({ reply }) => (reply ? undefined : "it must reply to the user")];
+    const { chat, paid } = await till({ risk: "harmless" }, { checks });
+    const effects = [{ name: "pay", args: { amount: 9 }, reason: "Due." }];
+    await chat.say("Pay.", pays(9), { output: { summary: "Paying.", effects, reply: "Paid." } });
+
+    expect(paid).toEqual([{ amount: 9 }]);
+  });
+
   it("makes a draft of the text that it is given, which staff can edit", async () => {
     const effect = { schema: z.object({ body: z.string() }), draft: "body" };
     const { chat, paid } = await till(effect, { drafts: ["letter"] });
@@ -189,11 +213,63 @@ describe("a yes in a sentence", () => {
     "OK, I don't want it after all.",
     "I'm not sure about that.",
     "Use the other card.",
+    "Okay, cancel it.",
+    "Absolutely no way.",
+    "Ok. I can't afford that.",
+    "OK what would the fee be",
+    "Confirm the fee first.",
+    "Correct the amount to twelve.",
+    "Yes, as long as there is no fee.",
     "对不起，我再想想",
+    "好贵啊",
+    "可以退款吗",
+    "好的，我不要了",
   ])("is not found in %j, which runs nothing though the model makes the same call", async (answer) => {
     const { chat, paid } = await asked();
 
     expect((await chat.say(answer, pays(9))).reply).toContain("amount: 9");
+    expect(paid).toEqual([]);
+  });
+
+  it.each(["Okay, use the blue card.", "Go ahead and use the blue card", "好的，用蓝色的卡"])(
+    "is found in %j",
+    async (answer) => {
+      const { chat, paid } = await asked();
+      await chat.say(answer, pays(9), "Paid.");
+
+      expect(paid).toEqual([{ amount: 9 }]);
+    },
+  );
+
+  it("goes to the workflow's route first, which withdraws the effect by choosing otherwise", async () => {
+    const route = ({ message }) => (/fraud/.test(message) ? { to: [], reply: "Fraud desk." } : undefined);
+    const { chat, paid } = await asked({}, {}, { route });
+
+    expect((await chat.say("Yes, this is fraud.")).reply).toBe("Fraud desk.");
+    expect((await chat.session.events("effect.settled"))[0].effect.status).toBe("withdrawn");
+    expect(paid).toEqual([]);
+  });
+
+  it("is read for corrections while staff have a question that rests on the facts", async () => {
+    const order = payment({ name: "order", schema: z.object({ frame: z.string() }) }).pay;
+    const proposes = [order, payment({ confirmedBy: () => "user" }).pay];
+    const { chat } = await till({}, { proposes }, { facts: { frame: { schema: z.string() } } });
+    const said = (value, more) => finding({ key: "frame", value, quote: value, ...more });
+    const both = { calls: [...calling("order", { frame: "FR-5001" }).calls, ...pays(9).calls] };
+    await chat.say("Order FR-5001, and pay nine.", said("FR-5001"), both);
+    const corrected = said("FR-5002", { corrects: "FR-5001" });
+
+    expect((await chat.say("Yes, and make it FR-5002.", corrected, "Noted.")).pending).toEqual([]);
+  });
+
+  it("runs nothing if it could answer another question in the same reply", async () => {
+    const { pay, paid } = payment({ confirmedBy: () => "user" });
+    const { chat } = await till({}, { proposes: [payment({ name: "book" }).pay, pay] });
+    const { pending } = await chat.say("Book it.", calling("book", { amount: 1 }));
+    await chat.say("What about the fee?", pays(9));
+    await chat.decide(pending[0], "approve", {}, "It is booked. Would you like a receipt?");
+    await chat.say("Yes please", "Here it is.");
+
     expect(paid).toEqual([]);
   });
 

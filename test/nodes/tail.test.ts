@@ -114,6 +114,26 @@ describe("a role that holds the conversation", () => {
     expect(isFresh(chat)).toBe(fresh);
   });
 
+  it("is held to the ceiling when every message is a plain yes", async () => {
+    const { pay } = payment({ confirmedBy: () => "user", run: () => "One line of a receipt. ".repeat(20) });
+    const chat = await chatOf(lone({ proposes: [pay], tailBudget: 300 }));
+    await chat.say("Pay each bill.", calling("pay", { amount: 1 }));
+    for (let amount = 2; amount < 12; amount += 1) await chat.say("yes", calling("pay", { amount }));
+
+    expect(Math.max(...chat.bodies().map(({ messages }) => messages.length))).toBeLessThan(10);
+  });
+
+  it("leaves in the ledger a reply that could not be used, and what the retry was told of it", async () => {
+    const chat = await chatOf(lone());
+    await chat.say("Hello.", { rawCalls: [{ name: "unheard_of", arguments: "{}" }] }, "Hello.");
+    const [{ corrections }] = await chat.session.events("handoff.returned");
+
+    expect(corrections).toMatchObject([
+      { toolCalls: [{ name: "unheard_of" }] },
+      { text: chat.shown().at(-1) },
+    ]);
+  });
+
   it("has its checks shown the packet and the tail", async () => {
     const contexts = [];
     const chat = await chatOf(lone({ checks: [(_, { context }) => void contexts.push(context)] }));
@@ -230,8 +250,10 @@ describe("model calls", () => {
     expect(chat.shown().at(-1)).toMatch(/^Not run.*FR-5001 is a value that the user has corrected/);
     expect(pending).toMatchObject([{ envelope: { facts: [{ value: "FR-5002" }] } }]);
     await chat.decide(pending[0], "approve", {}, "Done.");
-    await chat.say("Thanks.", finding(), "Bye.");
-    expect(isFresh(chat)).toBe(true);
+    expect(chat.shown()).toEqual([
+      expect.stringContaining("frame = FR-5002"),
+      expect.stringContaining("paid"),
+    ]);
   });
 });
 

@@ -2,72 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compactResult, partOf } from "../../src/packets/show-result.js";
 import { countTokens } from "../../src/packets/tokens.js";
-
-/** Reads a compact result back into JSON, knowing only what the text itself says. */
-function decode(compact) {
-  let rest = /^\[/.test(compact) ? compact : `{${compact}}`;
-  const take = (pattern) => {
-    const [found] = rest.match(pattern) ?? [];
-    rest = rest.slice(found?.length ?? 0);
-    return found;
-  };
-  const quoted = () => take(/^"(?:[^"\\]|\\.)*"/);
-  const name = () => (rest[0] === '"' ? JSON.parse(quoted()) : take(/^[^\s.,;=\]]+/));
-  const path = () => [name(), ...(take(/^\./) ? path() : [])];
-  const put = (object, [first, ...others], leaf) => {
-    if (!Object.hasOwn(object, first)) object[first] = Object.create(null);
-    if (others.length > 0) put(object[first], others, leaf);
-    else object[first] = leaf;
-  };
-
-  function value(bare) {
-    if (rest[0] === '"') return JSON.parse(quoted());
-    if (take(/^\{/)) {
-      const object = Object.create(null);
-      for (; !take(/^\}/); take(/^\s/)) put(object, [name()], take(/^=/) && value(/^[^\s;}]+/));
-      return object;
-    }
-    if (take(/^\[(?=keyed by |all have |columns: )/)) return table();
-    if (take(/^\[/)) {
-      const list = [];
-      for (; !take(/^\]/); take(/^,/)) list.push(value(/^[^,\]]+/));
-      return list;
-    }
-    const word = take(bare);
-    if (word === undefined) throw new Error(`no value at: ${rest}`);
-    return /^(true|false|null|-?\d+(\.\d+)?(e[+-]?\d+)?)$/i.test(word) ? JSON.parse(word) : word;
-  }
-
-  function table() {
-    const key = take(/^keyed by /) && path();
-    take(/^; /);
-    const shared = [];
-    if (take(/^all have/)) while (take(/^ /)) shared.push([path(), take(/^=/) && value(/^[^\s;]+/)]);
-    take(/^(; )?columns: /);
-    const columns = [path()];
-    while (take(/^,/)) columns.push(path());
-    const rows = [];
-    while (take(/^\n/)) {
-      const row = Object.create(null);
-      for (const [at, leaf] of shared) put(row, at, leaf);
-      for (const column of columns) {
-        if (!/^[,\n\]]/.test(rest)) put(row, column, value(/^[^,\n\]]+/));
-        take(/^,/);
-      }
-      rows.push(row);
-    }
-    take(/^\]/);
-    if (key)
-      return Object.fromEntries(rows.map((row) => [key.reduce((inner, step) => inner[step], row), row]));
-    if ("(key)" in rows[0]) return Object.fromEntries(rows.map(({ "(key)": id, ...row }) => [id, row]));
-    if (!("(group)" in rows[0])) return rows;
-    const groups = [];
-    for (const { "(group)": number, ...row } of rows)
-      groups[number - 1] = [...(groups[number - 1] ?? []), row];
-    return groups;
-  }
-  return JSON.parse(JSON.stringify(value()));
-}
+import { decode } from "../fixtures/decode-result.js";
 
 describe("a compact result", () => {
   test("is a table where the result is one, and says once what all rows share", () => {

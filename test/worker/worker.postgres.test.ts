@@ -37,7 +37,7 @@ async function startWorker({ queue = "default", ...options } = {}) {
   const swept = vi.spyOn(jobs, "queued");
   const reports = [];
   const abort = new AbortController();
-  const settings = { concurrency: 4, sweepMs: 50, graceMs: 1, report: (each) => reports.push(each) };
+  const settings = { concurrency: 4, sweepMs: 50, graceMs: 1, log: (each) => reports.push(each) };
   const running = new Worker({ runtime, sessions: storage.sessions, jobs, ...settings, ...options }).run(
     abort.signal,
   );

@@ -68,6 +68,7 @@ function roleFields({ parallel, sent, raisedPrivilege, refusal, returned, review
     Privilege: raisedPrivilege && privilegeInWords(raisedPrivilege),
     Refused: refusal && `${words(refusal.check)}: ${refusal.missing.join(", ")}`,
     Rounds: returned?.rounds?.flatMap(showMessage),
+    Corrections: returned?.corrections?.flatMap(showMessage),
     "Came back": packet && [
       interimInWords(returned) ??
         [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),

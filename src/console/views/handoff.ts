@@ -59,6 +59,7 @@ function toRole(handoff: RoleHandoff, cite: Cite) {
     Sent: sent && whatWasSent(handoff, sent, cite),
     "Left out": sent && !continues && whatWasLeftOut(sent),
     Rounds: transcript(returned?.rounds),
+    Corrections: transcript(returned?.corrections),
     "Came back": (returned || refusal) && whatCameBack(handoff),
     "Why the run went on": handoff.wentOn && prose(handoff.wentOn),
   };

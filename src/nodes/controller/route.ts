@@ -11,6 +11,7 @@ import {
 import { newTask, type Task } from "../../contracts/task.js";
 import { totalTokens, type Usage } from "../../contracts/usage.js";
 import type { Route, RouteView } from "../../contracts/workflow.js";
+import { effectsBeingRead } from "../confirmation.js";
 import { escalateStuck } from "../escalate.js";
 import { catchUpOnFacts } from "../intake/read-by-model.js";
 import { factsNow, inOrder, inOrderAsync, record, type Step, spend, trustedContext } from "../step.js";
@@ -74,9 +75,14 @@ function byWorkflow(step: Step, view: RouteView): Choice | undefined {
   }
 }
 
-/** A team of one leaves nothing to choose. In any other, the holder gets a message, and a reply ends the turn. */
+/**
+ * An answer to a request for confirmation goes to the role that made it. A team of one leaves nothing to choose. In
+ * any other, the holder gets a message, and a reply ends the turn.
+ */
 function byDefault(step: Step, { after, hasReply }: RouteView): Choice | undefined {
   const { workflow, session } = step;
+  const readers = new Set(effectsBeingRead(session).map(({ role }) => role));
+  if (readers.size > 0) return { route: { to: [...readers], why: "The user has answered." } };
   if (workflow.roles.size === 1) {
     const hasAnswered = after === "return" || (after === "effect" && hasReply);
     const [to, why] = hasAnswered

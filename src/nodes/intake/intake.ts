@@ -49,16 +49,19 @@ export async function intake(step: Step): Promise<NodeResult> {
 function needsFactsNow(step: Step): boolean {
   const { holder, pending } = step.session;
   if (hasFailedToRead(step.session)) return true;
-  if (answerIn(step)) return false;
-  return !holder || pending.length > 0 || step.workflow.route !== undefined;
+  if (isPlainAnswer(step)) return false;
+  // The message may correct a fact on which a question to staff rests.
+  if (pending.length > 0) return true;
+  return !answerIn(step) && (!holder || step.workflow.route !== undefined);
 }
 
 /** A plain yes or no holds no fact, so no model need ever read it. */
+const isPlainAnswer = (step: Step) => ["yes", "no"].includes(answerIn(step) ?? "");
+
 function passOverPlainAnswer(step: Step): Update {
   const { messages, progress } = step.session;
-  const isPlain = ["yes", "no"].includes(answerIn(step) ?? "");
   const isAlone = messages.slice(progress.readByModel, -1).every(({ role }) => role !== "user");
-  return isPlain && isAlone
+  return isPlainAnswer(step) && isAlone
     ? { progress: { readByModel: messages.length, shownToModel: messages.length } }
     : {};
 }

@@ -4,11 +4,12 @@ import type { Phrases } from "../../contracts/phrases.js";
 const CHARACTERS_READ = 2000;
 
 /**
- * What a message says to a request for confirmation. It is a `yes` or a `no` only if it says nothing else. It
- * `agrees` if some clause opens with a yes and none objects, and then a model has to read the rest.
+ * What a message says to a request for confirmation. It is a `yes` or a `no` only if it says nothing else. If it
+ * `agrees`, a model has to read the rest. A firm "yes, …" agrees unless a clause opens with an objection. An "okay, …"
+ * may be no more than a nod, so it agrees only if no objection and no word for no stands anywhere.
  */
 export function readAnswer(text: string, phrases: Phrases): "yes" | "no" | "agrees" | undefined {
-  const { yes, no, courtesies, objections = [] } = phrases;
+  const { yes, no, courtesies, agreements = [], objections = [] } = phrases;
   const isOnly = (answers: readonly string[], part: string) => {
     const { opensWith, rest } = readOpening(part, answers, courtesies);
     return opensWith && rest === "";
@@ -17,15 +18,19 @@ export function readAnswer(text: string, phrases: Phrases): "yes" | "no" | "agre
   if (text.length < CHARACTERS_READ && isOnly(yes, start)) return "yes";
   if (text.length < CHARACTERS_READ && isOnly(no, start)) return "no";
 
-  const clausesOf = (sentence: string) => sentence.split(/[,;:、—–]| - /);
+  const clausesOf = (sentence: string) => sentence.split(/[,;、—–]| - /);
   const sentences = start.split(/(?<=[.!?。\n])/);
   const objects = (clause: string) => {
     const { rest } = readOpening(clause, yes, courtesies);
     return isOnly(no, rest) || readOpening(rest, objections, []).opensWith;
   };
   const statements = sentences.filter((sentence) => !sentence.endsWith("?")).flatMap(clausesOf);
-  const agrees = statements.some((clause) => readOpening(clause, yes, courtesies).opensWith);
-  return agrees && !sentences.flatMap(clausesOf).some(objects) ? "agrees" : undefined;
+  if (statements.some((clause) => readOpening(clause, agreements, courtesies).opensWith))
+    return sentences.flatMap(clausesOf).some(objects) ? undefined : "agrees";
+
+  const holds = (phrase: string) => ` ${wordsOf(start)}`.includes(` ${wordsOf(phrase)}`);
+  const isClear = ![...no, ...objections].some(holds);
+  return isClear && statements.some((clause) => isOnly(yes, clause)) ? "agrees" : undefined;
 }
 
 /** Takes `wanted` and `ignored` phrases off the start of a text, and says whether any was a wanted one. */
@@ -43,6 +48,6 @@ function readOpening(text: string, wanted: readonly string[], ignored: readonly 
 /** Each word followed by one space. In Chinese, each character counts as a word. */
 function wordsOf(text: string): string {
   const plain = text.normalize("NFKC").toLowerCase().replaceAll("’", "'");
-  const words = plain.match(/\p{Script=Han}|[^\s\p{Script=Han},.!。、"“”]+/gu) ?? [];
+  const words = plain.match(/\p{Script=Han}|[^\s\p{Script=Han},.:!。、"“”]+/gu) ?? [];
   return words.map((word) => `${word} `).join("");
 }

@@ -95,7 +95,7 @@ const failUnanswered =
 /** Records what came back. Tool results are kept whatever becomes of the task, as is what an unfinished one found. */
 const receive = (handoff: Handoff) => (step: Step) => {
   const { envelope, delivery, packet, toolResults, findings } = handoff;
-  const { ackedAt: at, reads, usage } = delivery;
+  const { ackedAt: at, reads, usage, corrections } = delivery;
   const by = { handoffId: envelope.handoffId, actor: envelope.handoffTo };
   const kept = inOrder(step, keep(step, toolResults), packet.outcome !== "done" && learn(findings));
   const rounds = delivery.rounds?.map((each) => spellOut(each, { ...step.session, artifacts: toolResults }));
@@ -106,7 +106,7 @@ const receive = (handoff: Handoff) => (step: Step) => {
     record("handoff.acked", { at }, by),
     record(
       "handoff.returned",
-      { packet, reads, facts: kept.facts ?? [], usage, ...(rounds?.length && { rounds }) },
+      { packet, reads, facts: kept.facts ?? [], usage, corrections, ...(rounds?.length && { rounds }) },
       by,
     ),
   );
@@ -131,7 +131,7 @@ const judge = (handoff: Handoff) => async (step: Step) => {
   const spent = spend("tokens", totalTokens(usage));
   if (problems.length > 0) {
     const event = record("review.failed", { problems, usage }, { handoffId });
-    return inOrder(step, spent, event, fail(envelope, failure, problems.join("; ")));
+    return inOrder(step, spent, event, takeBack(handoff, []), fail(envelope, failure, problems.join("; ")));
   }
   const accepted = inOrder(step, spent, learn(findings), accept(handoff));
   const artifacts = [...toolResults, ...(accepted.artifacts ?? [])].map(refTo);

@@ -1,10 +1,12 @@
-import { SystemMessage } from "@langchain/core/messages";
+import { type BaseMessage, SystemMessage } from "@langchain/core/messages";
 import { type Artifact, latestDrafts } from "../../contracts/artifact.js";
 import { messageOf } from "../../contracts/errors.js";
 import { textOf } from "../../contracts/json.js";
+import { parseMessage } from "../../contracts/parse-message.js";
 import type { RoleReturn } from "../../contracts/return-packet.js";
 import { type Delivery, latestUserText } from "../../contracts/session.js";
-import type { TailMessage } from "../../contracts/tail.js";
+import { SentMessage, type TailMessage } from "../../contracts/tail.js";
+import { isAsking } from "../../contracts/turn.js";
 import type { Role, Workflow } from "../../contracts/workflow.js";
 import { ask } from "../../models/ask.js";
 import { providerPartsOf } from "../../models/provider-parts.js";
@@ -20,7 +22,7 @@ import type { Speaker } from "./speaker.js";
 
 /** What a model has done so far in one handoff. It is kept even if the handoff then fails. */
 export type ModelWork = Required<Pick<Delivery, "rounds" | "usage">> &
-  Pick<Delivery, "builtFrom" | "callIds">;
+  Pick<Delivery, "corrections" | "builtFrom" | "callIds"> & { withdraws: string[] };
 
 /**
  * Drives a role as any tool-calling agent is driven, for a bounded number of rounds. It ends when the model speaks,
@@ -46,10 +48,13 @@ export async function askModel(
     cacheKey: `${workflow.name}/${role.name}`,
     grows: !role.returns || role.tools.length > 0,
   };
-  const withdraws: string[] = [];
+  const onCorrection = (added: BaseMessage[]) => {
+    const sent = added.map((each) => SentMessage.parse(parseMessage(each, "A correction")));
+    work.corrections = [...(work.corrections ?? []), ...sent];
+  };
 
   for (let round = 0; round <= workflow.limits.toolRounds; round += 1) {
-    const question = { messages, tools, output, ...caching, onText: speaker?.say };
+    const question = { messages, tools, output, ...caching, onText: speaker?.say, onCorrection };
     const answer = await ask(model, { ...question, mayTalk: true }, models, kit.config);
     work.usage.push(answer.usage);
     const handOff = answer.kind === "calls" ? handOffIn(answer.calls, workflow) : undefined;
@@ -58,19 +63,19 @@ export async function askModel(
     if (answer.kind === "output") {
       const packet: RoleReturn = answer.value;
       work.rounds.push({ role: "assistant", text: packet.reply || packet.summary || "(returned)" });
-      return { ...packet, withdraws: [...withdraws, ...(packet.withdraws ?? [])] };
+      return packet;
     }
     if (answer.kind === "text") {
       work.rounds.push({ role: "assistant", text: answer.text });
       work.builtFrom = "words";
       // A role that owes a result has not finished by asking for something.
-      const asks = role.returns && /[?？]/.test(answer.text);
-      return { outcome: asks ? "needs_input" : "done", reply: answer.text, withdraws };
+      const asks = role.returns && isAsking(answer.text);
+      return { outcome: asks ? "needs_input" : "done", reply: answer.text };
     }
 
     const { calls, text } = answer;
     const effects = calls.filter(({ name }) => workflow.effects.has(name));
-    withdraws.push(
+    work.withdraws.push(
       ...calls.filter((call) => isBuiltIn(call, WITHDRAW, workflow)).map(({ args }) => textOf(args.name)),
     );
     const results = await Promise.all(
@@ -95,16 +100,10 @@ export async function askModel(
 
     if (effects.length > 0) {
       Object.assign(work, { builtFrom: "calls", callIds: effects.map(({ id }) => id) });
-      return { ...proposalsIn(effects, text, envelope.authoritySnapshot.edit, step), withdraws };
+      return proposalsIn(effects, text, envelope.authoritySnapshot.edit, step);
     }
     if (handOff)
-      return {
-        summary: handOff.goal,
-        reply: text || null,
-        next: handOff.role,
-        goal: handOff.goal,
-        withdraws,
-      };
+      return { summary: handOff.goal, reply: text || null, next: handOff.role, goal: handOff.goal };
     messages.push(
       toModel(said, session),
       ...results.map(({ message, artifacts }) => toModel(message, { ...session, artifacts })),

@@ -71,7 +71,12 @@ function build(role: Role, given: Record<"tools" | "effects" | "drafts", string[
     others,
   );
   const forResults = ["facts", "risks", "uncertainties", "next"];
-  const unused = [...(role.returns ? [] : forResults), ...(proposesInPacket ? [] : ["effects", "withdraws"])];
+  // A check may want a reply beside a proposal, which a bare call cannot give it.
+  const mayProposeInPacket = proposesInPacket || role.checks.length > 0;
+  const unused = [
+    ...(role.returns ? [] : forResults),
+    ...(mayProposeInPacket ? [] : ["effects", "withdraws"]),
+  ];
   const offered = z.object(
     Object.fromEntries(Object.entries(full.shape).filter(([key]) => !unused.includes(key))),
   );
@@ -85,7 +90,16 @@ function build(role: Role, given: Record<"tools" | "effects" | "drafts", string[
   );
   const description = role.returns
     ? "Ends your task with its result."
-    : `Only to ${others.length > 0 ? "report to the team in place of the user, to " : ""}ask for earlier details that your context lacks ("missing"), or to fail.`;
+    : [
+        "Only",
+        others.length > 0 && "to report to the team in place of the user,",
+        mayProposeInPacket &&
+          effects.length > 0 &&
+          'to propose "effects" with a reply if a call is refused for lack of one,',
+        'to ask for earlier details that your context lacks ("missing"), or to fail.',
+      ]
+        .filter(Boolean)
+        .join(" ");
   return {
     system,
     tools,

@@ -46,7 +46,7 @@ async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
   // LangChain leaves a listener on the signal for each call to a tool.
   setMaxListeners(0, signal);
   const speaker = speakerFor(role, step);
-  const work: ModelWork = { rounds: [], usage: [] };
+  const work: ModelWork = { rounds: [], usage: [], withdraws: [] };
 
   // The tag keeps every model call within the role out of the user's stream, those of its own code included.
   const quietly = RunnableLambda.from(async (_: string, inner) => {
@@ -61,7 +61,10 @@ async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
     const packet = await raceWithSignal(signal.aborted ? Promise.reject(signal.reason) : drive(), signal)
       .then(checked)
       .catch((thrown) => failedWith(overdue.signal.reason ?? thrown));
-    return structuredClone({ packet, toolResults: kit.toolResults, reads: kit.reads, ...work });
+    // What a model has taken back stays so, even if it then fails.
+    const { withdraws, ...rest } = work;
+    packet.withdraws.push(...withdraws);
+    return structuredClone({ packet, toolResults: kit.toolResults, reads: kit.reads, ...rest });
   });
   try {
     const done = await quietly.invoke(handoffId, { ...config, tags: ["nostream"], runName: handoffId });

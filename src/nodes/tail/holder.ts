@@ -21,11 +21,10 @@ const EARLY_SHARE = 0.5;
 
 /** The holder, if this task can go on from its packet and its tail. Otherwise a fresh packet is due. */
 export function holderFor(step: Step, role: Role, task: Task): Holder | undefined {
-  const { holder, messages, facts } = step.session;
+  const { holder, turn, facts } = step.session;
   if (holder?.role !== role.name || role.run || holder.terms !== termsOf(step, task)) return undefined;
-  // A call is always answered in the request that holds it, unless the user has written since.
-  const hasMessage = messages.slice(holder.seen.messages).some((message) => message.role === "user");
-  if (!hasMessage && holder.openCalls.length > 0) return holder;
+  // Unless someone was waited for, a call is answered in the request that holds it. The turn's budgets bound that.
+  if (holder.openCalls.length > 0 && turn.spent.hops > 0) return holder;
 
   const isCorrected = facts.slice(holder.start.facts).some((fact) => corrects(fact, facts));
   const isLacking = missingFacts(role, factsHeld(step, holder, role)).length > 0;
@@ -36,7 +35,7 @@ export function holderFor(step: Step, role: Role, task: Task): Holder | undefine
 /** Whether the holder's last call was an effect, and is over. What it looked up for that has then served its purpose. */
 function isBetweenJobs({ session }: Step, { proposes }: Role): boolean {
   const calls = heldMessages(session).findLast(({ toolCalls }) => toolCalls)?.toolCalls ?? [];
-  const isOver = !latestEffects(session.effects).some(isOpen);
+  const isOver = session.holder?.openCalls.length === 0 && !latestEffects(session.effects).some(isOpen);
   return isOver && calls.some((call) => proposes.some(({ name }) => name === call.name));
 }
 
