@@ -7,7 +7,7 @@ import type { ModelRequest } from "./request.js";
 const TOKENS_AROUND_A_MESSAGE = 4;
 
 /** A local estimate of a request's input tokens: its messages, their tool calls, and every schema. */
-function countRequestTokens({ messages, tools = [], response_format }: ModelRequest): number {
+export function countRequestTokens({ messages, tools = [], response_format }: ModelRequest): number {
   const schemas = [
     ...tools.map((tool) => tool.function),
     ...(response_format?.type === "json_schema" ? [response_format.json_schema] : []),
@@ -46,7 +46,7 @@ function cacheWritesOf({ usage_metadata, response_metadata }: AIMessage): number
   );
 }
 
-function countMessageTokens(message: BaseMessage): number {
+export function countMessageTokens(message: BaseMessage): number {
   const { tool_calls = [], invalid_tool_calls = [] } = AIMessage.isInstance(message) ? message : {};
   const calls = [
     ...tool_calls.map(({ name, args }) => name + JSON.stringify(args)),
