@@ -39,11 +39,9 @@ test("holds a streamed conversation with a question back, a change of mind, an e
   expect((await say("I'd like to exchange my mug and my kettle for white ones.")).reply).toContain(
     "Which order",
   );
-  expect((await say("A-1052")).reply).toContain("MUG-RED for MUG-WHITE and KTL-10 for KTL-WHITE");
-  expect((await say("Actually, leave the kettle.")).reply).toContain(
-    "Exchange MUG-RED for MUG-WHITE on order",
-  );
-  expect((await say("yes, but the blue one")).reply).toContain("Exchange MUG-RED for MUG-BLUE on order");
+  expect((await say("A-1052")).reply).toMatch(/MUG-RED for MUG-WHITE.*KTL-10 for KTL-WHITE/s);
+  expect((await say("Actually, leave the kettle.")).reply).toMatch(/MUG-RED for MUG-WHITE\)\n\nReply/);
+  expect((await say("yes, but the blue one")).reply).toMatch(/MUG-RED for MUG-BLUE\)\n\nReply/);
   expect(effects()).toEqual([]);
   expect((await say("Yes")).reply).toBe("Your exchange is made.");
   expect(effects()).toMatchObject([{ args: { swaps: [{ from: "MUG-RED", to: "MUG-BLUE" }] } }]);

@@ -52,6 +52,9 @@ function* workflowFaults(workflow: Workflow) {
   const { error } = Numbers.safeParse(workflow);
   if (error) yield describeIssues(error);
   yield* schemaFaults("context", workflow.context);
+  for (const { name } of workflow.signIn?.by ?? []) {
+    if (!workflow.tools.has(name)) yield `users sign in by ${name}, which is among no role's tools`;
+  }
 }
 
 function* factFaults(key: string, fact: FactDefinition) {

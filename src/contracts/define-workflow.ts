@@ -5,6 +5,7 @@ import type { JsonObject } from "./json.js";
 import { misspellingsIn } from "./misspellings.js";
 import type { Phrases } from "./phrases.js";
 import type { Proposal } from "./return-packet.js";
+import type { SignIn } from "./sign-in.js";
 import type { StandInRules } from "./stand-in.js";
 import type {
   DefinedEffect,
@@ -31,6 +32,8 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
   version?: number;
   /** What the caller vouches for. Each field is a confirmed fact, `context.<field>`. */
   context?: z.ZodType<Context>;
+  /** Lets a tool establish fields of the context, for a user whom the caller does not know. */
+  signIn?: SignIn<NoInfer<Context>>;
   policy?: { version: string; rules: readonly string[] };
   facts?: Record<Key, FactDefinition>;
   roles: {

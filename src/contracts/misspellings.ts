@@ -8,6 +8,7 @@ type Definition = WorkflowDefinition<string, JsonObject, JsonObject>;
 const WORKFLOW: (keyof Definition)[] = [
   "version",
   "context",
+  "signIn",
   "policy",
   "facts",
   "route",

@@ -98,6 +98,8 @@ function fields<Value>(schema: z.ZodType<Value>, initial: () => NoInfer<Value>) 
 /** The session's state. Its types, and the graph's channels, follow from this table alone. */
 export const CHANNELS = {
   context: value(JsonObject, () => ({})),
+  /** The fields of the context that the user has proved within the chat. */
+  signedIn: value(JsonObject, () => ({})),
   messages: log(Message),
   facts: log(Fact),
   artifacts: log(Artifact),
@@ -166,6 +168,11 @@ export function effectsOfTurn({ effects, turn }: Session): Effect[] {
 /** An effect as it now stands. */
 export function effectById({ effects }: Session, id: string | null | undefined): Effect | undefined {
   return effects.findLast((effect) => effect.id === id);
+}
+
+/** What the caller vouches for, and what the user has proved. No model can write either. */
+export function knownContext({ context, signedIn }: Session): JsonObject {
+  return { ...signedIn, ...context };
 }
 
 export function latestUserText({ messages }: Session): string {

@@ -9,6 +9,7 @@ import type { Fact } from "./fact.js";
 import type { JsonObject } from "./json.js";
 import type { Phrases } from "./phrases.js";
 import type { ReturnPacket, RoleReturn } from "./return-packet.js";
+import type { SignIn } from "./sign-in.js";
 import type { StandInRules } from "./stand-in.js";
 import type { Duration } from "./time.js";
 import type { Turn } from "./turn.js";
@@ -62,7 +63,10 @@ export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   confirmedBy?(args: Args, known: { facts: readonly Fact[]; context: NoInfer<Context> }): "staff" | "user";
   /** What the user is asked to confirm, in their terms. It stands for `question` and the list of arguments. */
   confirmation?(args: Args, call: EffectCall<NoInfer<Context>>): Awaitable<string>;
-  /** Checked just before the effect runs. Returns why it must not, or nothing. */
+  /**
+   * Returns why the effect must not run, or nothing. It is checked just before the run, and also before the user is
+   * asked to confirm a model's call.
+   */
   precondition?(args: Args, call: EffectCall<NoInfer<Context>>): Awaitable<string | undefined>;
   run(args: Args, call: EffectCall<NoInfer<Context>>): unknown;
 }
@@ -212,6 +216,7 @@ export interface Workflow {
   name: string;
   version: number;
   context: z.ZodType;
+  signIn?: SignIn;
   policy: { version: string; rules: readonly string[] };
   facts: ReadonlyMap<string, FactDefinition>;
   roles: ReadonlyMap<string, Role>;

@@ -5,7 +5,7 @@ import type { Session, Update } from "../contracts/session.js";
 import { blockedOn } from "../contracts/task.js";
 import { isAsking, type Reply } from "../contracts/turn.js";
 import { jsonLine, oneLine } from "../packets/one-line.js";
-import { callOf, dropCallers, exactArguments, questionOn, settle } from "./effects.js";
+import { callOf, dropCallers, exactArguments, objectionTo, questionOn, settle } from "./effects.js";
 import { readAnswer } from "./intake/read-answer.js";
 import { inOrder, record, type Step, trustedContext } from "./step.js";
 
@@ -40,6 +40,19 @@ function effectsShown({ effects, turn }: Session): Effect[] {
 export function effectsBeingRead(session: Session): Effect[] {
   return session.turn.confirmation?.isBeingRead ? effectsShown(session) : [];
 }
+
+/** Fails a handoff's effects whose precondition objects already, so that its role hears why and the user is not asked. */
+export const dropUnworkable = (handoffId: string) => async (step: Step) => {
+  const failures = latestEffects(step.session.effects)
+    .filter(
+      (effect) => effect.handoffId === handoffId && effect.status === "pending" && effect.gate === "user",
+    )
+    .map(async (effect) => {
+      const objection = await objectionTo(effect, step);
+      return objection ? settle(effect, "failed", objection) : undefined;
+    });
+  return inOrder(step, ...(await Promise.all(failures)));
+};
 
 /** The request that ends a reply. Code writes it, so that what the user confirms is exactly what will run. */
 export async function confirmationRequest(step: Step, effects: readonly Effect[]): Promise<string> {

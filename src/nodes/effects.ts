@@ -107,6 +107,16 @@ export function callOf({ id }: Effect, step: Step): EffectCall {
   return { idempotencyKey: id, context: trustedContext(step), sessionId: step.sessionId };
 }
 
+/** Why an effect's precondition keeps it from running, or nothing. */
+export async function objectionTo(effect: Effect, step: Step): Promise<string | undefined> {
+  const definition = step.workflow.effects.get(effect.name);
+  try {
+    return await definition?.precondition?.(exactArguments(effect, step), callOf(effect, step));
+  } catch (error) {
+    return `its precondition could not be checked: ${messageOf(error)}`;
+  }
+}
+
 /** What whoever decides is asked. The exact arguments are shown beside it, so a plain question will do. */
 export function questionOn(definition: EffectDefinition, args: JsonObject): string {
   try {

@@ -5,7 +5,7 @@ import { type JsonObject, textOf } from "../contracts/json.js";
 import type { Update } from "../contracts/session.js";
 import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
-import { amountOf, callOf, exactArguments, settle, withdrawVoid } from "./effects.js";
+import { amountOf, callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
 import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
@@ -39,7 +39,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
   let claim = await claims.find(effect.id);
   if (!claim) {
     if (!holds) return "void";
-    const objection = await objectionTo(step, effect, definition, args);
+    const objection = await objectionTo(effect, step);
     if (objection) return { status: "failed", outcome: objection };
     step.config.signal?.throwIfAborted();
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
@@ -52,14 +52,6 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
   if (claim.outcome !== null) return { status: "done", outcome: claim.outcome };
   if (holds && definition.idempotent) return run(step, effect, definition, args);
   return { status: "in_doubt", outcome: NEVER_REPORTED };
-}
-
-async function objectionTo(step: Step, effect: Effect, definition: EffectDefinition, args: JsonObject) {
-  try {
-    return await definition.precondition?.(args, callOf(effect, step));
-  } catch (error) {
-    return `its precondition could not be checked: ${messageOf(error)}`;
-  }
 }
 
 /** An error does not show that nothing happened, so only an idempotent effect is tried again. */

@@ -3,17 +3,17 @@ import type { Artifact } from "../contracts/artifact.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
 import { digest } from "../contracts/digest.js";
 import type { Claims } from "../contracts/effect.js";
-import { parseInput } from "../contracts/errors.js";
 import type { Fact } from "../contracts/fact.js";
-import { JsonObject } from "../contracts/json.js";
+import type { JsonObject } from "../contracts/json.js";
 import type { Entry } from "../contracts/ledger-event.js";
-import { apply, type Session, type Update } from "../contracts/session.js";
+import { apply, knownContext, type Session, type Update } from "../contracts/session.js";
+import { contextOf } from "../contracts/sign-in.js";
 import type { Task } from "../contracts/task.js";
 import type { Clock, Time } from "../contracts/time.js";
 import type { Turn } from "../contracts/turn.js";
 import type { Workflow } from "../contracts/workflow.js";
 import type { Models } from "../models/models.js";
-import { admit, currentFacts } from "../packets/facts.js";
+import { admit, currentFacts, type Observation } from "../packets/facts.js";
 import { factsFromTool } from "../packets/tool-facts.js";
 
 /** What the nodes work with, besides the session. */
@@ -119,15 +119,29 @@ export function factsNow({ session, now }: Pick<Step, "session" | "now">): Fact[
   return currentFacts(session.facts, now);
 }
 
-/** The caller's context under the workflow's schema, with its defaults. No node writes it, so no model can. */
-export function trustedContext({
-  workflow,
-  session,
-}: {
-  workflow: Workflow;
-  session: Pick<Session, "context">;
-}) {
-  return JsonObject.parse(parseInput(workflow.context, session.context, `The context of ${workflow.name}`));
+export function trustedContext({ workflow, session }: Step): JsonObject {
+  return contextOf(knownContext(session), workflow);
+}
+
+/** Makes a confirmed fact of each field of the trusted context. */
+export function readContext(step: Step): Update {
+  const { context, signedIn, facts } = step.session;
+  const observations = Object.entries(trustedContext(step)).map(
+    ([field, value]): Observation => ({
+      key: `context.${field}`,
+      subject: null,
+      value,
+      standing: "confirmed",
+      source: {
+        kind: "context",
+        id: field in signedIn && !(field in context) ? "sign-in" : "caller",
+        path: field,
+      },
+      observedAt: step.now,
+      expiresAt: null,
+    }),
+  );
+  return { facts: admit(facts, observations) };
 }
 
 /** Puts Baton's ids into LangChain's run metadata, so that a trace lines up with the ledger. */

@@ -2,6 +2,7 @@ import type { Escalation } from "../contracts/escalation.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
 import type { Message } from "../contracts/message.js";
+import { knownContext } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
 import { lapsesIn } from "../nodes/human/lapses.js";
 import type { Host } from "./host.js";
@@ -30,6 +31,7 @@ export interface SessionView extends SessionSummary {
   result: JsonObject;
   pending: Escalation[];
   messages: Message[];
+  /** The caller's context, with what the user has proved by signing in. */
   context: JsonObject;
 }
 
@@ -72,7 +74,7 @@ export async function viewSession(host: Host, sessionId: string): Promise<Sessio
     result: session ? resultOf(session) : {},
     pending: session?.pending ?? [],
     messages: session?.messages ?? [],
-    context: session?.context ?? {},
+    context: session ? knownContext(session) : {},
   };
 }
 

@@ -122,6 +122,16 @@ describe("an effect that is called as a tool", () => {
     expect(paid).toEqual([{ amount: 9 }]);
   });
 
+  it("is not put to the user if its precondition objects already", async () => {
+    const precondition = ({ amount }) => (amount > 5 ? "the card holds five" : undefined);
+    const { chat } = await till({ confirmedBy: () => "user", precondition });
+
+    expect((await chat.say("Pay nine.", pays(9), "Your card holds five.")).reply).toBe(
+      "Your card holds five.",
+    );
+    expect(chat.shown().at(-1)).toMatch(/^Not run.*the card holds five/);
+  });
+
   it("makes a draft of the text that it is given, which staff can edit", async () => {
     const effect = { schema: z.object({ body: z.string() }), draft: "body" };
     const { chat, paid } = await till(effect, { drafts: ["letter"] });

@@ -4,8 +4,8 @@ import { sameValue } from "../../contracts/digest.js";
 import { describeIssues } from "../../contracts/errors.js";
 import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
+import { contextOf } from "../../contracts/sign-in.js";
 import type { Workflow } from "../../contracts/workflow.js";
-import { trustedContext } from "../step.js";
 
 /** The arguments that would run after an edit, or why the edit cannot be taken. */
 export function editedArguments(
@@ -53,7 +53,7 @@ export async function tryEdit(
     const call = {
       idempotencyKey: effect.id,
       sessionId: session.sessionId,
-      context: trustedContext({ workflow, session }),
+      context: contextOf(session.context, workflow),
     };
     const objection = await workflow.effects.get(effect.name)?.precondition?.(args, call);
     return objection && `${effect.name} would not run as edited, since ${objection}`;

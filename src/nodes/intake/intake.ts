@@ -2,7 +2,6 @@ import { InputError } from "../../contracts/errors.js";
 import type { Update } from "../../contracts/session.js";
 import { blockedOn, type Task } from "../../contracts/task.js";
 import { newTurn } from "../../contracts/turn.js";
-import { admit, type Observation } from "../../packets/facts.js";
 import { artifactsIn, renderHistory } from "../../packets/history.js";
 import { countTokens } from "../../packets/tokens.js";
 import { answerIn, takeAnswer } from "../confirmation.js";
@@ -14,9 +13,9 @@ import {
   keep,
   merge,
   type NodeResult,
+  readContext,
   record,
   type Step,
-  trustedContext,
 } from "../step.js";
 import { hasFailedToRead, readByModel } from "./read-by-model.js";
 
@@ -89,21 +88,6 @@ function startTurn({ session, workflow }: Step): Update {
       request,
     }),
   };
-}
-
-function readContext(step: Step): Update {
-  const observations = Object.entries(trustedContext(step)).map(
-    ([field, value]): Observation => ({
-      key: `context.${field}`,
-      subject: null,
-      value,
-      standing: "confirmed",
-      source: { kind: "context", id: "caller", path: field },
-      observedAt: step.now,
-      expiresAt: null,
-    }),
-  );
-  return { facts: admit(step.session.facts, observations) };
 }
 
 function readByCode(step: Step): Update {

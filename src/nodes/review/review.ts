@@ -3,14 +3,25 @@ import { sameValue } from "../../contracts/digest.js";
 import type { AckCheck } from "../../contracts/envelope.js";
 import type { FailureType, Proposal } from "../../contracts/return-packet.js";
 import type { Update } from "../../contracts/session.js";
+import { provedBy } from "../../contracts/sign-in.js";
 import { totalTokens } from "../../contracts/usage.js";
 import { words } from "../../ledger/replay/wording.js";
 import { admit } from "../../packets/facts.js";
 import { whyUnconfirmed } from "../../packets/tool-facts.js";
-import { effectsBeingRead } from "../confirmation.js";
+import { dropUnworkable, effectsBeingRead } from "../confirmation.js";
 import { catchUpOnFacts } from "../intake/read-by-model.js";
 import { type Sent, sentIn } from "../role/role.js";
-import { after, inOrder, inOrderAsync, keep, type NodeResult, record, type Step, spend } from "../step.js";
+import {
+  after,
+  inOrder,
+  inOrderAsync,
+  keep,
+  type NodeResult,
+  readContext,
+  record,
+  type Step,
+  spend,
+} from "../step.js";
 import { updateHolder } from "../tail/holder.js";
 import { spellOut } from "../tail/messages.js";
 import { accept } from "./accept.js";
@@ -54,6 +65,9 @@ export async function review(start: Step): Promise<NodeResult> {
       const conflicts = conflictsIn(judged, passed);
       return inOrder(judged, compareBranches(passed), ...passed.map((each) => propose(each, conflicts)));
     },
+    ...handoffs
+      .filter(({ delivery }) => delivery.builtFrom === "calls")
+      .map(({ envelope }) => dropUnworkable(envelope.handoffId)),
     allSent.length === 1 && handoffs[0] && updateHolder(handoffs[0]),
     { deliveries: [] },
   );
@@ -97,7 +111,12 @@ const receive = (handoff: Handoff) => (step: Step) => {
   const { envelope, delivery, packet, toolResults, findings } = handoff;
   const { ackedAt: at, reads, usage, corrections } = delivery;
   const by = { handoffId: envelope.handoffId, actor: envelope.handoffTo };
-  const kept = inOrder(step, keep(step, toolResults), packet.outcome !== "done" && learn(findings));
+  const kept = inOrder(
+    step,
+    keep(step, toolResults),
+    signIn(toolResults),
+    packet.outcome !== "done" && learn(findings),
+  );
   const rounds = delivery.rounds?.map((each) => spellOut(each, { ...step.session, artifacts: toolResults }));
   return inOrder(
     step,
@@ -110,6 +129,13 @@ const receive = (handoff: Handoff) => (step: Step) => {
       by,
     ),
   );
+};
+
+/** The first proof stands, whatever a branch beside it has found. */
+const signIn = (results: Handoff["toolResults"]) => (step: Step) => {
+  const proved = Object.assign({}, ...results.map((result) => provedBy(result, step.workflow)));
+  if (Object.keys(proved).length === 0) return {};
+  return inOrder(step, { signedIn: { ...proved, ...step.session.signedIn } }, readContext);
 };
 
 const learn = (findings: Handoff["findings"]) => (step: Step) => ({

@@ -7,10 +7,11 @@ import type { Read } from "../../contracts/ledger-event.js";
 import { INPUT_LIMITS } from "../../contracts/limits.js";
 import { messageIndex } from "../../contracts/message.js";
 import type { FailureType } from "../../contracts/return-packet.js";
-import type { Delivery, Session } from "../../contracts/session.js";
+import { type Delivery, knownContext, type Session } from "../../contracts/session.js";
+import { contextOf, signInBy } from "../../contracts/sign-in.js";
 import type { RoleKit } from "../../contracts/workflow.js";
 import { countTokens } from "../../packets/tokens.js";
-import { type Step, trustedContext } from "../step.js";
+import type { Step } from "../step.js";
 
 export const OPEN_ARTIFACT = "open_artifact";
 
@@ -44,8 +45,9 @@ export function artifactsOf(
 /** All that a role can reach during one handoff. It checks each read against the authority, and counts it. */
 export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
   const { session, workflow, clock } = step;
-  const context = trustedContext(step);
-  /** Tools and Runnables find the caller's trusted context in `config.context`. */
+  let known = knownContext(session);
+  /** Tools and Runnables find the trusted context in `config.context`. A sign-in adds to it at once. */
+  const context = contextOf(known, workflow);
   const config = { ...given, context };
   const toolResults: Delivery["toolResults"] = [];
   const reads: Read[] = [];
@@ -66,9 +68,15 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
     const args = textOf(input);
     const tool = mayRead(name) ? workflow.tools.get(name) : undefined;
     if (!tool) fail(name, args, "not_authorised", `this handoff may not call ${name}`);
-    const content = await tool
-      .invoke(input, config)
-      .then(textOf, (error) => fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`));
+    let content: string;
+    try {
+      content = textOf(await tool.invoke(input, config));
+      const proved = signInBy({ name, content }, known, workflow);
+      Object.assign(context, contextOf(proved, workflow));
+      known = proved;
+    } catch (error) {
+      fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`);
+    }
     const limit = INPUT_LIMITS.charactersInMessage;
     if (content.length > limit) fail(name, args, "tool_failure", `${name} returned over ${limit} characters`);
     toolResults.push({ name, args, content, observedAt: clock().toISOString() });
