@@ -17,6 +17,8 @@ export { jsonSchemas } from "./contracts/json-schemas.js";
 export { LedgerEvent } from "./contracts/ledger-event.js";
 export type { Phrases } from "./contracts/phrases.js";
 export { ReturnPacket, type RoleReturn } from "./contracts/return-packet.js";
+export type { SignIn } from "./contracts/sign-in.js";
+export { defineSimulation, type Simulation, type SimulationCase } from "./contracts/simulation.js";
 export type { StandInRules } from "./contracts/stand-in.js";
 export type {
   DefinedEffect,

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { Approver } from "../contracts/approver.js";
-import { describeIssues, InputError, messageOf, parseInput } from "../contracts/errors.js";
+import { describeIssues, InputError, parseInput } from "../contracts/errors.js";
 import type { Workflow } from "../contracts/workflow.js";
 import type { RuntimeOptions } from "../runtime/runtime.js";
+import { importDefault } from "./import-default.js";
 
 export const CONFIG_FILES = ["baton.config.ts", "baton.config.js"] as const;
 
@@ -57,17 +58,6 @@ export async function readConfig(folder: string) {
   if (!name) return undefined;
   if (second) throw new InputError(`There are both ${name} and ${second}. Keep one.`);
 
-  const { default: exported } = await load(resolve(folder, name)).catch((cause) => {
-    const reason = messageOf(cause).trim().replace(/\.$/, "");
-    throw new InputError(`Cannot load ${name}: ${reason}\nBATON_DEBUG=1 shows the stack.`, { cause });
-  });
+  const exported = await importDefault(resolve(folder, name), name);
   return { file: name, ...parseInput(Config, exported, `${name}, its default export`) };
-}
-
-/** The config is loaded through jiti, which reads TypeScript on any Node, in a CommonJS project too. */
-async function load(file: string): Promise<{ default?: unknown }> {
-  const { createJiti } = await import("jiti");
-  // The config imports the Baton that is running, so that `instanceof` holds for the errors that a workflow throws.
-  const virtualModules = { baton: await import("../index.js") };
-  return createJiti(file, { virtualModules, tsconfigPaths: true }).import(file);
 }

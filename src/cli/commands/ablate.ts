@@ -6,6 +6,7 @@ import { reportOn } from "../../evals/report/report.js";
 import { type EvalFlags, names, withEvalFlags } from "../eval/flags.js";
 import { plan, responderFor } from "../eval/plan.js";
 import { publish } from "../eval/publish.js";
+import { readDataset } from "../eval/read-dataset.js";
 import { runWithProgress, tellEstimate } from "../eval/run.js";
 import { wholeNumber } from "../whole-number.js";
 
@@ -19,7 +20,7 @@ export const ablateCommand = withEvalFlags(new Command("ablate"))
   )
   .action(async (cases: string | undefined, given: EvalFlags & { budgets: number[] }) => {
     const flags = { ...given, arms: [...new Set(["full", ...(given.arms ?? []), "packet"])] };
-    const { experiment, arms } = await plan(cases, flags, responderFor(flags));
+    const { experiment, arms } = plan(await readDataset(cases, flags), flags, responderFor(flags));
     const hasModel = experiment.responder.model !== null;
     const packet = findArm("packet", flags.budget);
     const variants = variantsOf(

@@ -2,25 +2,23 @@ import { Command, Option } from "commander";
 import { InputError, RefusedError } from "../../contracts/errors.js";
 import { mustBeCheckable, objectionTo } from "../../evals/report/check.js";
 import { reportOn } from "../../evals/report/report.js";
-import { answersIn } from "../../evals/run/batch-answers.js";
-import { batchRequests } from "../../evals/run/batch-requests.js";
-import { offline } from "../../evals/run/responder.js";
-import { modelsFromEnv } from "../../models/openai.js";
+import { goldResponder } from "../../evals/simulation/gold.js";
+import { batchResponderFor, checkAnswersFit, writeBatch } from "../eval/batch.js";
 import { type EvalFlags, withEvalFlags } from "../eval/flags.js";
 import { plan, responderFor } from "../eval/plan.js";
 import { publish } from "../eval/publish.js";
+import { readDataset } from "../eval/read-dataset.js";
 import { runWithProgress, tellEstimate } from "../eval/run.js";
-import { readText, save } from "../files.js";
-import { printJson } from "../terminal.js";
 
 interface Flags extends EvalFlags {
   check?: string;
   batch?: string;
   answers?: string;
+  gold?: boolean;
 }
 
 export const evalCommand = withEvalFlags(new Command("eval"))
-  .description("compare ways of handing off on the same cases: your own logs, or a workflow's suite")
+  .description("compare ways of handing off on the same cases: your own logs, a suite, or simulated users")
   .addOption(
     new Option(
       "--check [arm]",
@@ -28,50 +26,43 @@ export const evalCommand = withEvalFlags(new Command("eval"))
     ).preset("packet"),
   )
   .addOption(
-    new Option("--batch <file>", "write a replay's requests for OpenAI's Batch API, and stop").conflicts([
-      "answers",
-      "workflow",
-      "check",
-    ]),
+    new Option(
+      "--batch <file>",
+      "write each unfinished trial's next request for OpenAI's Batch API, and stop",
+    ).conflicts(["workflow", "check"]),
   )
-  .addOption(new Option("--answers <file>", "score the answers to such requests").conflicts("workflow"))
-  .action((cases: string | undefined, flags: Flags) =>
-    flags.batch ? writeBatch(cases, flags.batch, flags) : evaluate(cases, flags),
-  );
-
-const NO_BATCH = "A suite takes many requests that depend on each other, so only logs can go as a batch.";
+  .addOption(
+    new Option(
+      "--answers <path>",
+      "the answers to such requests so far: a file, or a folder of them",
+    ).conflicts("workflow"),
+  )
+  .addOption(
+    new Option(
+      "--gold",
+      "play a simulation's solutions with no model, to see that they can be done",
+    ).conflicts(["batch", "answers"]),
+  )
+  .action(evaluate);
 
 async function evaluate(cases: string | undefined, flags: Flags): Promise<void> {
-  const { check, answers: file } = flags;
-  const answers = file ? answersIn(await readText(file), file) : undefined;
-  const { experiment, arms } = await plan(cases, flags, answers ?? responderFor(flags));
-  if (answers && experiment.dataset.kind === "suite") throw new InputError(NO_BATCH);
+  const { check, batch: batchFile, answers, gold } = flags;
+  const batch = batchFile || answers ? await batchResponderFor(answers, flags) : undefined;
+  const dataset = await readDataset(cases, flags);
+  if (gold && dataset.kind !== "simulation") throw new InputError("--gold is for a simulation.");
+  const { experiment, arms } = plan(
+    dataset,
+    flags,
+    batch ?? (gold ? goldResponder(dataset) : responderFor(flags)),
+  );
   if (check) mustBeCheckable(check, arms, experiment);
   if (flags.estimate) return tellEstimate(experiment, arms, flags);
 
   const trials = await runWithProgress(experiment, arms, flags);
-  if (answers?.unused.size) {
-    const advice = "Score with the cases, flags and code that the requests were written with.";
-    if (trials.every(({ error }) => error))
-      throw new InputError(`No line of ${file} answers these cases. ${advice}`);
-    console.error(`${answers.unused.size} lines of ${file} answer none of these cases. ${advice}`);
-  }
+  if (batch) checkAnswersFit(batch, answers);
+  if (batch && batchFile) return writeBatch(batch, trials, batchFile, flags);
   const report = await reportOn(experiment, trials, flags);
   await publish("eval", report, trials, experiment, flags);
   const objection = check && objectionTo(check, report);
   if (objection) throw new RefusedError(`The check failed: ${objection}.`);
-}
-
-async function writeBatch(cases: string | undefined, file: string, flags: Flags): Promise<void> {
-  const { experiment, arms } = await plan(cases, flags, offline);
-  if (experiment.dataset.kind === "suite") throw new InputError(NO_BATCH);
-  // The client only words the requests. Nothing is sent, so it needs no real key.
-  const models = modelsFromEnv({ ...process.env, OPENAI_API_KEY: "unused" }) ?? {};
-  const requests = await batchRequests(experiment, arms, models);
-  await save(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
-  if (flags.json) printJson({ cases: experiment.dataset.cases.length, requests: requests.length, file });
-  else
-    console.log(
-      `Wrote ${requests.length} requests to ${file}. Score the answers by the same command, with --answers in place of --batch.`,
-    );
 }

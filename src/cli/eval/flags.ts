@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../../contracts/errors.js";
 import type { Prices } from "../../evals/run/prices.js";
+import { CACHING_RULES, type CachingRuleName } from "../../evals/score/prompt-caching.js";
 import { DEFAULT_JUDGING } from "../../evals/score/summarise.js";
 import type { JsonFlag } from "../terminal.js";
 import { wholeNumber } from "../whole-number.js";
@@ -8,6 +9,7 @@ import { wholeNumber } from "../whole-number.js";
 export interface EvalFlags extends JsonFlag {
   arms?: string[];
   budget?: number;
+  cases?: string[];
   split?: string;
   limit?: number;
   repeats: number;
@@ -24,6 +26,8 @@ export interface EvalFlags extends JsonFlag {
   maxCost?: number;
   prices?: Prices;
   cacheWritePrice?: number;
+  caching: CachingRuleName;
+  userModel?: string;
   cache: string;
 }
 
@@ -63,10 +67,13 @@ export function pricesOf({ prices, cacheWritePrice }: EvalFlags): Prices | undef
 /** What `eval` and `ablate` share. */
 export function withEvalFlags(command: Command): Command {
   return command
-    .argument("[cases]", "recorded chat logs, a suite's file, or the name of a workflow that has a suite")
+    .argument(
+      "[cases]",
+      "recorded chat logs, a suite's or a simulation's file, or the name of a workflow that has a suite",
+    )
     .option(
       "--arms <names>",
-      "of full, window, masked, brief and packet; packet@300 sets one's budget",
+      "of full, window, masked, brief, packet and agent; packet@300 sets one's budget",
       names,
     )
     .option(
@@ -74,6 +81,7 @@ export function withEvalFlags(command: Command): Command {
       "the ceiling on each role's context (default: the role's own, or 800)",
       wholeNumber,
     )
+    .option("--cases <ids>", "only these cases", names)
     .option("--split <name>", "only the cases with this `split`")
     .option("--limit <cases>", "only so many cases, evenly spaced", wholeNumber)
     .option("--repeats <times>", "run each case so many times", wholeNumber, 1)
@@ -101,6 +109,12 @@ export function withEvalFlags(command: Command): Command {
       "for a million tokens written to the prompt cache (default: as input)",
       amount,
     )
+    .addOption(
+      new Option("--caching <rule>", "whose prompt caching the bill assumes")
+        .choices(Object.keys(CACHING_RULES))
+        .default("openai"),
+    )
+    .option("--user-model <name>", "the model that plays a simulation's users (default: the same)")
     .option("--cache <folder>", "where answers are kept, so that none is bought twice", "reports/cache")
     .optionsGroup("Options:");
 }

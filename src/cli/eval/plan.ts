@@ -1,11 +1,11 @@
 import { InputError } from "../../contracts/errors.js";
-import { arms, findArm } from "../../evals/arms/arms.js";
+import { defaultArms, findArm } from "../../evals/arms/arms.js";
+import type { Dataset } from "../../evals/cases/case.js";
 import { PaidResponder } from "../../evals/run/paid.js";
 import { offline, type Responder } from "../../evals/run/responder.js";
 import type { Experiment } from "../../evals/run/run-trials.js";
 import { modelsFromEnv } from "../../models/openai.js";
 import { type EvalFlags, pricesOf } from "./flags.js";
-import { readDataset } from "./read-dataset.js";
 
 /** The model that the environment names, or else the offline responder. */
 export function responderFor(flags: EvalFlags): Responder {
@@ -13,34 +13,43 @@ export function responderFor(flags: EvalFlags): Responder {
   const prices = pricesOf(flags);
   if (maxCost !== undefined && !prices) throw new InputError("--max-cost needs --prices.");
   const { default: chat, ...settings } = modelsFromEnv(process.env) ?? {};
-  return chat
-    ? new PaidResponder({ ...settings, default: chat }, { cacheDir: cache, maxTokens, maxCost, prices })
-    : offline;
+  if (!chat) return offline;
+  const spending = { cacheDir: cache, maxTokens, maxCost, prices };
+  return new PaidResponder({ ...settings, default: chat }, spending, userModelOf(flags, process.env));
+}
+
+export function userModelOf({ userModel }: EvalFlags, env: NodeJS.ProcessEnv) {
+  return userModel === undefined ? undefined : modelsFromEnv({ ...env, BATON_MODEL: userModel })?.default;
 }
 
 export function isPaid(responder: Responder): responder is PaidResponder {
   return responder instanceof PaidResponder;
 }
 
-/** What to run. The arms are those named, or all that `responder` can serve. */
-export async function plan(cases: string | undefined, flags: EvalFlags, responder: Responder) {
+/** What to run. The arms are those named, or the usual ones that `responder` can serve. */
+export function plan(dataset: Dataset, flags: EvalFlags, responder: Responder) {
   const isLive = isPaid(responder);
-  const names = flags.arms ?? arms.filter((arm) => isLive || !arm.needsModel).map(({ name }) => name);
-  const chosen = names.map((name) => findArm(name, flags.budget));
-  const unserved = chosen.find((arm) => arm.needsModel && !isLive && !flags.estimate);
+  const servesAll =
+    isLive || dataset.kind === "simulation" || (responder.isBatch && dataset.kind === "suite");
+  const arms = (flags.arms ?? defaultArms(dataset.kind, Boolean(servesAll))).map((name) =>
+    findArm(name, flags.budget),
+  );
+  const unserved = arms.find((arm) => arm.needsModel && !servesAll && !flags.estimate);
   if (unserved) {
     throw new InputError(
-      `The arm ${unserved.name} calls a model itself. It needs OPENAI_API_KEY or OPENAI_BASE_URL, and no batch.`,
+      `The arm ${unserved.name} calls a model itself. It needs OPENAI_API_KEY or OPENAI_BASE_URL, and no batch of logs.`,
     );
   }
   // With no model to wait for, trials side by side would only slow each other's clocks.
   const concurrency = isLive ? flags.concurrency : 1;
+  const { repeats, caching } = flags;
   const experiment: Experiment = {
-    dataset: await readDataset(cases, flags),
+    dataset,
     responder,
-    repeats: flags.repeats,
+    repeats,
     concurrency,
     prices: pricesOf(flags),
+    caching,
   };
-  return { experiment, arms: chosen };
+  return { experiment, arms };
 }

@@ -33,7 +33,7 @@ export async function publish(
 
 function show(report: Report, trials: readonly TrialResult[]): string {
   const failures = trials
-    .filter(({ arm, failure }) => report.kind === "suite" && arm === "packet" && failure?.differences.length)
+    .filter(({ arm, failure }) => report.kind !== "replay" && arm === "packet" && failure?.differences.length)
     .slice(0, FAILURES_SHOWN)
     .map(({ caseId, failure }) => inline(`packet fails ${caseId}. ${failure?.differences[0]}`));
   return [

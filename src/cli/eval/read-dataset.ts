@@ -6,17 +6,23 @@ import { isObject, parseJson } from "../../contracts/json.js";
 import type { Dataset } from "../../evals/cases/case.js";
 import { loadSuite } from "../../evals/cases/load-suite.js";
 import { replayOf } from "../../evals/cases/replay.js";
+import { loadSimulation } from "../../evals/simulation/load-simulation.js";
 import { findWorkflow } from "../../runtime/host.js";
 import { readText } from "../files.js";
+import { importDefault } from "../import-default.js";
 import { loadWorkflows, suiteFiles } from "../load-workflows.js";
 import { readConversations } from "../read-conversations.js";
 import type { EvalFlags } from "./flags.js";
 
-/** The cases that the command line names, narrowed by `--split` and `--limit`. */
+/** The cases that the command line names, narrowed by `--cases`, `--split` and `--limit`. */
 export async function readDataset(given: string | undefined, flags: EvalFlags): Promise<Dataset> {
   const dataset = await read(await fileOf(given, flags), flags);
   const { split, limit = Number.POSITIVE_INFINITY } = flags;
-  const all = dataset.cases.filter((each) => split === undefined || each.split === split);
+  const unknown = flags.cases?.find((id) => !dataset.cases.some((each) => each.id === id));
+  if (unknown) throw new InputError(`${dataset.name} has no case "${unknown}".`);
+  const all = dataset.cases.filter(
+    (each) => (split === undefined || each.split === split) && (flags.cases?.includes(each.id) ?? true),
+  );
   if (all.length === 0) {
     const splits = new Set(dataset.cases.flatMap((each) => each.split ?? []));
     throw new InputError(
@@ -57,7 +63,8 @@ async function read(file: string, { everyCall, tools, hint, workflow }: EvalFlag
   const text = await readText(file);
   const value = parseJson(text);
   const workflows = await loadWorkflows();
-  if (!isObject(value) || !("cases" in value)) {
+  const isSimulation = /\.[cm]?[jt]s$/.test(file);
+  if (!isSimulation && !(isObject(value) && "cases" in value)) {
     const own = workflow === undefined ? undefined : findWorkflow(workflows, workflow);
     return replayOf(parseConversations(text, file), basename(file), {
       everyCall,
@@ -68,9 +75,10 @@ async function read(file: string, { everyCall, tools, hint, workflow }: EvalFlag
   }
   if (everyCall || tools || !hint || workflow) {
     throw new InputError(
-      "--every-call, --tools, --no-hint and --workflow are for logs, and this is a suite.",
+      `--every-call, --tools, --no-hint and --workflow are for logs, and this is a ${isSimulation ? "simulation" : "suite"}.`,
     );
   }
+  if (isSimulation) return loadSimulation(await importDefault(resolve(file), file), file);
   const readHistory = async (path: string) =>
     (await readConversations(resolve(dirname(file), path))).flatMap(({ messages }) => messages);
   return loadSuite(value, {

@@ -30,7 +30,7 @@ export function variantsOf(
   hasModel: boolean,
   budgets: readonly number[],
 ): Variant[] {
-  const isAnswered = kind === "suite" || hasModel;
+  const isAnswered = kind !== "replay" || hasModel;
   const keys = isAnswered ? [...(workflow?.facts.keys() ?? [])] : [];
   const removals = {
     field: isAnswered ? FIELDS : {},

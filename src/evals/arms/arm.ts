@@ -2,12 +2,15 @@ import type { ContextPolicy } from "../../contracts/context-policy.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { Models } from "../../models/models.js";
 import { refit } from "../run/refit.js";
+import type { BuildGraph } from "./graph-arm.js";
 
 /** One way of telling a receiver about the past. */
 export interface Arm {
   name: string;
-  /** It calls a model itself, so it can be run neither offline nor as a batch. */
+  /** It calls a model itself, so it cannot be run offline, nor in a batch of one round. */
   needsModel?: boolean;
+  /** In a simulation, this graph talks to the user in place of Baton. */
+  graph?: BuildGraph;
   /** Called once for each trial. Calls to `models` are counted, cached and capped with all the others. */
   prepare(workflow: Workflow, models: Models): { policy: ContextPolicy; workflow?: Workflow };
 }

@@ -1,5 +1,7 @@
 import { InputError } from "../../contracts/errors.js";
 import { packetPolicy } from "../../packets/compile.js";
+import type { Dataset } from "../cases/case.js";
+import { agentArm } from "./agent.js";
 import { type Arm, atBudget, policyArm } from "./arm.js";
 import { briefArm } from "./brief.js";
 import { fullPolicy } from "./full.js";
@@ -15,7 +17,14 @@ export const arms: readonly Arm[] = [
   policyArm(maskedPolicy),
   briefArm,
   packetArm,
+  agentArm,
 ];
+
+/** The names of the arms that run when none is asked for. */
+export function defaultArms(kind: Dataset["kind"], hasModel: boolean): string[] {
+  if (kind === "simulation") return ["agent", "full", "packet"];
+  return arms.filter((arm) => arm !== agentArm && (hasModel || !arm.needsModel)).map(({ name }) => name);
+}
 
 /** An arm by its name. `packet@300` is `packet` at a budget of 300, whatever `budget` is. */
 export function findArm(wanted: string, budget?: number): Arm {

@@ -17,16 +17,24 @@ export type BuildGraph = (parts: {
   model: BaseChatModel;
   tools: StructuredToolInterface[];
   instructions: string;
-}) => { invoke(input: { messages: BaseMessage[] }): Promise<{ messages: BaseMessage[] }> };
+}) => ChatGraph | Promise<ChatGraph>;
+
+interface ChatGraph {
+  invoke(
+    input: { messages: BaseMessage[] },
+    config?: { recursionLimit: number },
+  ): Promise<{ messages: BaseMessage[] }>;
+}
 
 /**
  * An existing graph as an arm. It takes the place of all the roles, and gets the conversation as messages.
- * Its calls to effects become proposals, which are gated and scored like any others.
+ * In a replay or a suite, its calls to effects become proposals, which are gated and scored like any others.
  */
 export function graphArm(name: string, build: BuildGraph): Arm {
   return {
     name,
     needsModel: true,
+    graph: build,
     prepare(team, { default: model }) {
       let history: readonly Message[] = [];
       const keepHistory = (request: ContextRequest) => {
@@ -37,6 +45,7 @@ export function graphArm(name: string, build: BuildGraph): Arm {
       const workflow = defineWorkflow({
         name: team.name,
         context: team.context,
+        signIn: team.signIn,
         route(view) {
           if (view.after !== "message") return { to: [] };
           const [first] = team.route?.({ ...view, results: {}, earlier: undefined })?.to ?? [];
@@ -51,13 +60,9 @@ export function graphArm(name: string, build: BuildGraph): Arm {
             drafts: roles.flatMap((role) => role.drafts),
             async run({ goal }, kit) {
               if (!model) throw new Error(`${name} needs a model`);
-              const instructions = paragraphs(
-                ...roles.map((role) => role.instructions),
-                list("Policy:", team.policy.rules),
-                `Goal: ${goal}`,
-              );
+              const instructions = paragraphs(instructionsOf(team), `Goal: ${goal}`);
               const { tools, effects, drafts } = toolsFor(team, kit);
-              const graph = build({ model, tools, instructions });
+              const graph = await build({ model, tools, instructions });
               const { messages } = await graph.invoke({ messages: history.map(toLangChain) });
               return { effects, drafts, reply: messages.at(-1)?.text };
             },
@@ -67,6 +72,12 @@ export function graphArm(name: string, build: BuildGraph): Arm {
       return { workflow, policy: { name, build: keepHistory } };
     },
   };
+}
+
+/** All that the roles are told, for one agent that does the work of all. */
+export function instructionsOf({ roles, policy }: Workflow): string {
+  const own = new Set([...roles.values()].flatMap(({ purpose, instructions }) => [purpose, instructions]));
+  return paragraphs(...own, list("Policy:", policy.rules));
 }
 
 function toolsFor({ tools, effects, roles }: Workflow, kit: RoleKit<unknown>) {

@@ -1,5 +1,6 @@
 import type { Workflow } from "../../contracts/workflow.js";
 import type { Trial } from "../run/trial.js";
+import type { Call } from "../score/same-call.js";
 
 export interface Labels {
   id: string;
@@ -12,6 +13,8 @@ export interface Labels {
 export interface Case extends Labels {
   /** Takes the case through the graph, and judges what came of it. */
   play(trial: Trial): Promise<Outcome>;
+  /** In a simulation: calls that meet the user's goal, and what the user has to be told. */
+  gold?: { calls: readonly Call[]; told: readonly string[] };
 }
 
 export interface Outcome {
@@ -24,10 +27,14 @@ export interface Outcome {
   grade: "right" | "asked" | "wrong" | null;
   /** How what happened differs from what should have. */
   differences: string[];
+  /** The recorded call, or the effects of a simulation's solution. */
+  needed?: readonly Call[];
+  /** How many messages a simulated user sent. */
+  userTurns?: number;
 }
 
 export interface Dataset {
-  kind: "replay" | "suite";
+  kind: "replay" | "suite" | "simulation";
   name: string;
   about: string;
   /** The team's workflow. Absent where each record is replayed as its own recorded agent. */

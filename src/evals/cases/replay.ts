@@ -127,9 +127,12 @@ async function replay(
   const goal = hint ? `Make the next call to ${name}.` : "Make the next tool call.";
   const staged = rehearsal(workflow, before, ownerOf(name, workflow) ?? "", goal);
   // The result of a replayed read is withheld, so the step fails. Retries would count as the arm's rework.
-  const attempts = workflow.tools.has(name) ? 1 : workflow.limits.attempts;
-  const options = trial.setUp({ ...staged, limits: { ...staged.limits, attempts } });
-  await new Runtime({ ...options, policy: undated(options.policy) }).start(workflow.name, {
+  const { isBatch } = trial.responder;
+  const attempts = isBatch || workflow.tools.has(name) ? 1 : workflow.limits.attempts;
+  const limits = { ...staged.limits, attempts, ...(isBatch && { toolRounds: 0 }) };
+  const options = trial.setUp({ ...staged, limits });
+  const models = { ...options.models, ...(isBatch && { attempts: 1 }) };
+  await new Runtime({ ...options, models, policy: undated(options.policy) }).start(workflow.name, {
     messages: before.filter(({ role }) => role !== "system").map(toLangChain),
     context: own && record.context,
   });
@@ -143,5 +146,5 @@ async function replay(
   // With nothing to look for, even an empty context would be sufficient.
   const missing = needed.length > 0 ? missingFrom(context, needed) : null;
   const calls = recorded.map(({ name, args }) => ({ name: nameOf(name), args }));
-  return { history, context, missing, ...gradeCall(trial, calls, workflow) };
+  return { history, context, missing, needed: calls, ...gradeCall(trial, calls, workflow) };
 }

@@ -13,7 +13,7 @@ export function preamble(report: Report, trials: readonly TrialResult[]): string
   return [
     `${dataset}: ${cases} ${cases === 1 ? "case" : "cases"}. ${about}`,
     ...Object.entries(skipped).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
-    leftOut(trials, "sufficiency", noValues),
+    kind !== "simulation" && leftOut(trials, "sufficiency", noValues),
     model !== null && leftOut(trials, "completion", "the recorded call does not fit its tool's schema"),
     recommendation === null && "With no model, nothing is recommended.",
     halted && `Stopped early. ${halted} Run it again to go on: answers so far are cached.`,

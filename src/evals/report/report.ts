@@ -5,6 +5,7 @@ import type { AblationRow } from "../ablate/ablation.js";
 import type { Recommendation } from "../ablate/recommend.js";
 import type { Dataset } from "../cases/case.js";
 import type { PaidResponder } from "../run/paid.js";
+import type { Responder } from "../run/responder.js";
 import type { Experiment, TrialResult } from "../run/run-trials.js";
 import { type Comparison, compare, type Judging, type Summary, summarise } from "../score/summarise.js";
 
@@ -13,7 +14,10 @@ export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
   notice: string;
   dataset: string;
   cases: number;
+  /** The default model. */
   model: string | null;
+  /** The model that really answered each role, and `controller`, `intake`, `review`, `agent` and `user`. */
+  models: Record<string, string>;
   /** What goes with every request, such as the reasoning effort. */
   modelSettings: object;
   commit: string | null;
@@ -37,6 +41,7 @@ const NOTICES = {
     "No model was called. Sufficiency says whether a context held the values that the recorded call needed. It is coverage, never completion, and this report gives no verdict on quality.",
   standIn:
     "No model was called: the stand-in's rules answered. This is a regression test of the plumbing, and gives no verdict on quality.",
+  gold: "No model was called: each case's own solution was played. This shows whether a case can be done in an arm, and gives no verdict on quality or cost.",
   code: "No model was called, and there is no stand-in: the workflow's own code answered. This is a regression test of that code, and gives no verdict on quality.",
 };
 
@@ -48,18 +53,21 @@ export async function reportOn(
   const { kind, name, about, cases, skipped } = dataset;
   const byArm = groupBy(trials, ({ arm }) => arm);
   const baseline = baselineAmong([...byArm.keys()]);
+  const isCompared = (arm: string) => arm !== baseline && !responder.isGold;
   const arms = [...byArm].map(([arm, own]) => [
     arm,
-    { ...summarise(own), ...(arm !== baseline && compare(own, byArm.get(baseline) ?? [], settings)) },
+    { ...summarise(own), ...(isCompared(arm) && compare(own, byArm.get(baseline) ?? [], settings)) },
   ]);
+  const models = modelsIn(trials);
   return {
-    notice: noticeOn(dataset, responder.model),
+    notice: noticeOn(dataset, responder, models),
     kind,
     dataset: name,
     about,
     cases: cases.length,
     skipped,
     model: responder.model,
+    models,
     modelSettings: {
       outputMethod: responder.models.outputMethod,
       ...responder.models.default?.invocationParams(),
@@ -74,14 +82,33 @@ export async function reportOn(
   };
 }
 
-function noticeOn({ kind, workflow }: Dataset, model: string | null): string {
-  if (model !== null) return `The model was ${model}. A verdict holds for it, on cases like these.`;
+function modelsIn(trials: readonly TrialResult[]): Report["models"] {
+  const used = trials.flatMap(({ models = {} }) => Object.entries(models));
+  const byNode = [...groupBy(used, ([node]) => node)];
+  return Object.fromEntries(
+    byNode.map(([node, own]) => [node, [...new Set(own.map(([, name]) => name))].join(", ")]),
+  );
+}
+
+function noticeOn(
+  { kind, workflow }: Dataset,
+  { model, isGold }: Responder,
+  models: Report["models"],
+): string {
+  const byName = [...groupBy(Object.keys(models), (node) => models[node])];
+  if (byName.length > 1) {
+    const named = byName.map(([name, nodes]) => `${name} for ${nodes.join(", ")}`);
+    return `The models were ${named.join("; ")}. A verdict holds for them, on cases like these.`;
+  }
+  if (model !== null)
+    return `The model was ${byName[0]?.[0] ?? model}. A verdict holds for it, on cases like these.`;
+  if (isGold) return NOTICES.gold;
   if (kind === "replay") return NOTICES.replay;
   return workflow?.standIn ? NOTICES.standIn : NOTICES.code;
 }
 
 export function baselineAmong(arms: readonly string[]): string {
-  return arms.includes("full") ? "full" : (arms[0] ?? "");
+  return ["agent", "full"].find((name) => arms.includes(name)) ?? arms[0] ?? "";
 }
 
 function breakDown(trials: readonly TrialResult[], by: "split" | "source"): Report["breakdown"] {

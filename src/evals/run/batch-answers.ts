@@ -1,11 +1,9 @@
-import { stampRetryable } from "@langchain/core/errors";
 import { AIMessage } from "@langchain/core/messages";
 import { z } from "zod";
 import { InputError, parseInput } from "../../contracts/errors.js";
 import { parseJson, textOf } from "../../contracts/json.js";
 import { parseMessage, toLangChain } from "../../contracts/parse-message.js";
-import { customId } from "./batch-requests.js";
-import { offline, type Responder } from "./responder.js";
+import { TextCalls } from "../../models/text-protocol.js";
 
 const Completion = z.object({
   model: z.string().optional(),
@@ -24,8 +22,8 @@ const Completion = z.object({
     .nullish(),
 });
 
-/** A line of the Batch API's output, or one whose `answer` is the return packet itself. */
-const AnswerLine = z
+/** A line of the Batch API's output, or one with an `answer` of its own: calls, plain text or a return packet. */
+export const AnswerLine = z
   .object({
     custom_id: z.string(),
     response: z.object({ body: z.unknown() }).nullish(),
@@ -37,54 +35,63 @@ const AnswerLine = z
     ({ response, error, answer }) => response ?? error ?? answer !== undefined,
     "expected `response` or `answer`",
   );
-type AnswerLine = z.infer<typeof AnswerLine>;
+export type AnswerLine = z.infer<typeof AnswerLine>;
 
-/** Answers each trial from a file. `unused` names the lines that no trial has asked for. */
-export function answersIn(text: string, file: string): Responder & { unused: ReadonlySet<string> } {
+/** The lines of some files of answers, by their ids. A request that failed may be answered by a later line. */
+export function answersIn(files: readonly { name: string; text: string }[]): Map<string, AnswerLine> {
   const lines = new Map<string, AnswerLine>();
-  for (const [index, each] of text.split("\n").entries()) {
-    if (each.trim() === "") continue;
-    const place = `${file}, line ${index + 1}`;
-    const value = parseJson(each);
-    if (value === undefined) throw new InputError(`${place} is not valid JSON.`);
-    const line = parseInput(AnswerLine, value, place);
-    if (lines.has(line.custom_id)) throw new InputError(`${place} answers ${line.custom_id} a second time.`);
-    lines.set(line.custom_id, line);
+  for (const { name, text } of files) {
+    for (const [index, each] of text.split("\n").entries()) {
+      if (each.trim() === "") continue;
+      const place = `${name}, line ${index + 1}`;
+      const value = parseJson(each);
+      if (value === undefined) throw new InputError(`${place} is not valid JSON.`);
+      const line = parseInput(AnswerLine, value, place);
+      const earlier = lines.get(line.custom_id);
+      if (!earlier || !isAnswer(earlier)) lines.set(line.custom_id, line);
+      else if (isAnswer(line)) throw new InputError(`${place} answers ${line.custom_id} a second time.`);
+    }
   }
-  const names = [...lines.values()].flatMap((line) => line.model ?? completionIn(line)?.model ?? []);
-  const unused = new Set(lines.keys());
-
-  return {
-    model: [...new Set(names)].join(", ") || `unnamed, in ${file}`,
-    models: { ...offline.models, attempts: 1 },
-    oneAnswer: true,
-    unused,
-    layer: (trial) => async (call) => {
-      const id = customId(trial, call);
-      unused.delete(id);
-      return replyIn(lines.get(id));
-    },
-  };
+  return lines;
 }
 
 const completionIn = ({ response }: AnswerLine) => Completion.safeParse(response?.body).data;
 
-function replyIn(line: AnswerLine | undefined): AIMessage {
-  if (line?.answer !== undefined) return new AIMessage(textOf(line.answer));
-  const completion = line && completionIn(line);
-  if (!completion) {
-    const why = line
-      ? `the request failed: ${textOf(line.error ?? line.response?.body)}`
-      : "the file has no answer";
-    throw stampRetryable(new Error(why), false);
+const isAnswer = (line: AnswerLine) => line.answer !== undefined || completionIn(line) !== undefined;
+
+export const modelOf = (line: AnswerLine) => line.model ?? completionIn(line)?.model;
+
+export function whyUnanswered(line: AnswerLine | undefined): string {
+  return line ? `the request failed: ${textOf(line.error ?? line.response?.body)}` : "the file has no answer";
+}
+
+/** A line as the model's message, unless its request failed. */
+export function replyIn(line: AnswerLine): AIMessage | undefined {
+  const model_name = modelOf(line) ?? "unnamed";
+  if (line.answer !== undefined) {
+    // Calls are given ids that are the same on every run, since later requests hold them.
+    const tool_calls = TextCalls.safeParse(line.answer).data?.tool_calls.map(
+      ({ name, arguments: args }, index) => ({
+        id: `call_${line.custom_id.slice(-8)}_${index}`,
+        name,
+        args: Object(typeof args === "string" ? parseJson(args) : args),
+      }),
+    );
+    return new AIMessage({
+      content: tool_calls ? "" : textOf(line.answer),
+      tool_calls,
+      response_metadata: { model_name },
+    });
   }
+  const completion = completionIn(line);
+  if (!completion) return undefined;
   const [{ message, finish_reason }] = completion.choices;
   const { prompt_tokens = 0, completion_tokens = 0, prompt_tokens_details } = completion.usage ?? {};
   return Object.assign(
     toLangChain(parseMessage({ ...message, role: "assistant" }, "An answer")) as AIMessage,
     {
       additional_kwargs: { refusal: message.refusal },
-      response_metadata: { finish_reason },
+      response_metadata: { finish_reason, model_name },
       usage_metadata: {
         input_tokens: prompt_tokens,
         output_tokens: completion_tokens,

@@ -1,5 +1,6 @@
 import { sum } from "simple-statistics";
 import type { Arm } from "../arms/arm.js";
+import { goldResponder } from "../simulation/gold.js";
 import { offline } from "./responder.js";
 import { type Experiment, runTrials } from "./run-trials.js";
 
@@ -12,7 +13,8 @@ export async function estimateInputTokens(
 ): Promise<number> {
   const stride = Math.ceil((dataset.cases.length * arms.length) / TRIALS_SAMPLED);
   const cases = dataset.cases.filter((_, index) => index % stride === 0);
-  const trials = await runTrials({ dataset: { ...dataset, cases }, responder: offline }, arms);
+  const responder = dataset.kind === "simulation" ? goldResponder(dataset) : offline;
+  const trials = await runTrials({ dataset: { ...dataset, cases }, responder }, arms);
   const sampled = sum(trials.map(({ scores }) => scores.inputTokens ?? 0));
   return Math.round((sampled / cases.length) * dataset.cases.length * repeats);
 }
@@ -27,6 +29,8 @@ export function estimateCaveats({ dataset: { kind, workflow } }: Experiment, arm
       `Since ${workflow.name} has no stand-in, the dry run stops each case where a model must first answer, and a real run may send many times as much.`,
     );
   }
+  if (kind === "simulation")
+    caveats.push("The dry run plays only each case's solution, and has no user to pay for.");
   if (arms.some(({ name }) => name.startsWith("brief"))) caveats.push("The dry run's briefs are empty.");
   return caveats;
 }

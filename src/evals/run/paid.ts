@@ -35,6 +35,7 @@ export class PaidResponder implements Responder {
   constructor(
     readonly models: Models & { default: BaseChatModel },
     private readonly spending: Spending,
+    readonly userModel?: BaseChatModel,
   ) {
     this.model = modelName(models.default);
     this.cache = new ResponseCache(spending.cacheDir);

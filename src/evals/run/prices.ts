@@ -20,3 +20,6 @@ export function costOf(
   });
   return sum(costs) / 1e6;
 }
+
+/** Where no prices are given: a cached token costs a tenth of other input, and output six times as much. */
+export const RELATIVE_PRICES: Prices = { input: 1, cached: 0.1, output: 6 };

@@ -10,7 +10,7 @@ import { send } from "../../models/send.js";
 
 export interface ModelCall {
   chat: BaseChatModel;
-  /** Who asks: `intake`, `controller`, `review` or a role. */
+  /** Who asks: `intake`, `controller`, `review`, a role, or in a simulation `agent` or `user`. */
   node: string;
   request: ModelRequest;
 }
@@ -23,9 +23,12 @@ export class Relay extends BaseChatModel {
   readonly model: string;
   readonly #chat: BaseChatModel;
   readonly #layers: readonly Layer[];
+  readonly #node: string | undefined;
 
-  constructor(chat: BaseChatModel, layers: readonly Layer[]) {
+  /** `node` names whoever asks from outside Baton's graph. */
+  constructor(chat: BaseChatModel, layers: readonly Layer[], node?: string) {
     super({});
+    this.#node = node;
     this.model = modelName(chat);
     this.#chat = chat;
     this.#layers = layers;
@@ -45,18 +48,26 @@ export class Relay extends BaseChatModel {
   }
 
   async _generate(messages: BaseMessage[], options: this["ParsedCallOptions"]): Promise<ChatResult> {
-    const { tools, tool_choice, response_format, cacheHints } = options as Omit<ModelRequest, "messages">;
+    // A caller that gives no hints is a plain agent, whose every request begins with its last.
+    const {
+      tools,
+      tool_choice,
+      response_format,
+      cacheHints = { grows: true },
+    } = options as Omit<ModelRequest, "messages">;
     const request = { messages, tools, tool_choice, response_format, cacheHints };
     // The namespace starts with Baton's own node, even in a call from a graph nested inside it.
     const [running = ""] = String(ensureConfig().metadata?.langgraph_checkpoint_ns).split(":");
     // The controller and review also run intake's model, when they catch up on facts.
-    const node = tools?.at(-1)?.function.name === "findings" ? "intake" : running;
+    const node = this.#node ?? (tools?.at(-1)?.function.name === "findings" ? "intake" : running);
     const call = { chat: this.#chat, node, request };
 
     const from = (index: number): Promise<AIMessage> =>
       this.#layers[index]?.(call, () => from(index + 1)) ??
       send(this.#chat, request, { signal: options.signal });
     const message = await from(0);
+    // A graph replaces a message by a later one with the same id, and some servers give every reply the same.
+    message.id = undefined;
     return { generations: [{ text: message.text, message }] };
   }
 }

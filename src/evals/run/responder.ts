@@ -1,3 +1,4 @@
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { StandInRules } from "../../contracts/stand-in.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { Models } from "../../models/models.js";
@@ -21,8 +22,12 @@ export interface Responder {
   models: Models;
   /** The innermost layer of one trial. */
   layer(trial: TrialKey & { workflow: Workflow; stopwatch: Stopwatch }): Layer;
-  /** It has one stored answer for each trial: no retry, supplement or second round, and no time to measure. */
-  oneAnswer?: boolean;
+  /** The model that plays a simulated user, if it is not the default one. */
+  userModel?: BaseChatModel;
+  /** It answers from files, so there is no time to measure, and a replayed call gets no second round. */
+  isBatch?: boolean;
+  /** It plays each case's own solution, so that completion shows only that the case can be done. */
+  isGold?: boolean;
   /** Why no further trial should start, once there is a reason. */
   halted?(): string | undefined;
 }
@@ -36,7 +41,7 @@ const NOTHING: Record<string, object> = {
   judgement: { objections: [] },
 };
 
-const silence: StandInRules = ({ output }) => ({ output: NOTHING[output] ?? NO_ANSWER });
+export const silence: StandInRules = ({ output }) => ({ output: NOTHING[output] ?? NO_ANSWER });
 
 /** Calls no model, not even one that a role names. The workflow's stand-in answers, if it has one. */
 export const offline: Responder = {

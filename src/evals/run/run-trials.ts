@@ -4,6 +4,7 @@ import { messageOf } from "../../contracts/errors.js";
 import type { Arm } from "../arms/arm.js";
 import type { Case, Dataset, Labels, Outcome } from "../cases/case.js";
 import { type Measure, measures, type Scores } from "../score/measures.js";
+import type { CachingRuleName } from "../score/prompt-caching.js";
 import type { Prices } from "./prices.js";
 import type { Responder, TrialKey } from "./responder.js";
 import { Trial } from "./trial.js";
@@ -16,6 +17,8 @@ export interface Experiment {
   /** Trials at a time. Default: 1. */
   concurrency?: number;
   prices?: Prices;
+  /** Whose rule the bill is worked out by. Default: `openai`. */
+  caching?: CachingRuleName;
   onProgress?(done: number, total: number): void;
 }
 
@@ -25,6 +28,10 @@ export interface TrialResult extends TrialKey, Omit<Labels, "id"> {
   scores: Scores;
   /** Kept only where something was missing or went wrong. */
   failure: Outcome | null;
+  /** What was said, in a suite or a simulation. */
+  conversation?: string;
+  /** The name of the model that answered each node, if any did. */
+  models?: Record<string, string>;
 }
 
 /** Runs every case in every arm, case by case, so that a run which is cut short still has whole pairs. */
@@ -57,24 +64,34 @@ async function runTrial(experiment: Experiment, each: Case, arm: Arm, repeat: nu
     const [outage] = trial.outages.values();
     if (outage) return { ...blank, error: outage };
 
-    const answered = responder.model !== null || dataset.kind === "suite";
+    const answered = responder.model !== null || dataset.kind !== "replay";
     const { grade, differences } = answered ? outcome : { grade: null, differences: [] };
     const failed = Boolean(outcome.missing?.length) || (grade !== null && grade !== "right");
-    const scores = score(trial, outcome, experiment, { answers: answered, model: responder.model !== null });
-    return { ...blank, scores, failure: failed ? { ...outcome, grade, differences } : null };
+    const hasModel = responder.model !== null;
+    return {
+      ...blank,
+      scores: score(trial, outcome, experiment, {
+        answers: answered,
+        model: hasModel || Boolean(responder.isGold),
+      }),
+      failure: failed ? { ...outcome, grade, differences } : null,
+      ...(dataset.kind !== "replay" && { conversation: outcome.history }),
+      ...(hasModel && { models: trial.models }),
+    };
   } catch (error) {
-    return { ...blank, error: messageOf(error) };
+    const [outage] = trial.outages.values();
+    return { ...blank, error: outage ?? messageOf(error) };
   }
 }
 
 function score(
   trial: Trial,
   outcome: Outcome,
-  { dataset, prices }: Experiment,
+  { dataset, prices, caching }: Experiment,
   has: Record<"answers" | "model", boolean>,
 ): Scores {
   const scores = Object.entries<Measure>(measures)
     .filter(([, { needs }]) => !needs || has[needs])
-    .map(([name, measure]) => [name, measure.of(trial, outcome, { kind: dataset.kind, prices })]);
+    .map(([name, measure]) => [name, measure.of(trial, outcome, { kind: dataset.kind, prices, caching })]);
   return Object.fromEntries(scores.filter(([, value]) => value !== null));
 }

@@ -12,21 +12,24 @@ import type { RuntimeOptions } from "../../runtime/runtime.js";
 import { memoryStorage } from "../../runtime/storage/memory-storage.js";
 import type { Arm } from "../arms/arm.js";
 import { refit } from "./refit.js";
-import { type Layer, Relay } from "./relay.js";
+import { type Layer, type ModelCall, Relay } from "./relay.js";
 import type { Responder, Stopwatch, TrialKey } from "./responder.js";
 
 /** One case in one arm, once: it sets the graph up in memory, and keeps all that happens there. */
 export class Trial {
   readonly events: (LedgerEvent & { ms: number })[] = [];
-  /** Every model call, failed ones included. */
-  readonly calls: (Usage & { node: string })[] = [];
+  /** Every model call of the arm's, failed ones included. */
+  readonly calls: (Usage & Pick<ModelCall, "node" | "request">)[] = [];
+  /** The name of the model that answered each node. */
+  readonly models: Record<string, string> = {};
   /** The nodes whose latest call never got an answer, and why. Such a trial says nothing of its arm. */
   readonly outages = new Map<string, string>();
+  private innermost: Layer | undefined;
   private started = performance.now();
 
   constructor(
     private readonly key: TrialKey,
-    private readonly arm: Arm,
+    readonly arm: Arm,
     readonly responder: Responder,
   ) {}
 
@@ -37,8 +40,7 @@ export class Trial {
 
   /** Options for a `Runtime`. Two that are made from the same options share their storage. */
   setUp(given: Workflow, { faults, clock }: { faults?: Layer; clock?: Clock } = {}): RuntimeOptions {
-    const answering = this.responder.layer({ ...this.key, workflow: given, stopwatch: this.stopwatch });
-    const layers = [this.count, ...(faults ? [faults] : []), this.watch, answering];
+    const layers = [this.count, ...(faults ? [faults] : []), this.watch, this.answering(given)];
     const relay = (chat: BaseChatModel | undefined) => chat && new Relay(chat, layers);
 
     const real = this.responder.models;
@@ -49,10 +51,26 @@ export class Trial {
       intake: real.intake && relay(real.intake),
     };
     const relayed = refit(given, { role: (role) => ({ ...role, model: relay(role.model) }) });
-    if (this.responder.oneAnswer) relayed.limits = { ...given.limits, attempts: 1, toolRounds: 0 };
     const { policy, workflow = relayed } = this.arm.prepare(relayed, models);
     const onEvent = (event: LedgerEvent) => this.events.push({ ...event, ms: this.elapsed() });
     return { workflows: [workflow], storage: memoryStorage(), models, policy, clock, onEvent };
+  }
+
+  /** The model of a plain agent, or of a simulated user, whose calls are not charged to the arm. */
+  modelFor(node: "agent" | "user", workflow: Workflow): BaseChatModel {
+    const { models, userModel } = this.responder;
+    const chat = (node === "user" && userModel) || models.default;
+    if (!chat) throw new Error(`There is no model to play the ${node}.`);
+    return new Relay(
+      chat,
+      [...(node === "agent" ? [this.count] : []), this.watch, this.answering(workflow)],
+      node,
+    );
+  }
+
+  private answering(workflow: Workflow): Layer {
+    this.innermost ??= this.responder.layer({ ...this.key, workflow, stopwatch: this.stopwatch });
+    return this.innermost;
   }
 
   /** It moves the trial's clock to the call's end, and no further, so that calls side by side overlap. */
@@ -67,11 +85,12 @@ export class Trial {
     const none = noUsage(modelName(chat));
     try {
       const reply = await next();
-      this.calls.push({ node, ...addCall(none, request, reply) });
+      this.calls.push({ node, request, ...addCall(none, request, reply) });
       return reply;
     } catch (error) {
       this.calls.push({
         node,
+        request,
         ...(diagnose(error).wasRejected ? { ...none, calls: 1 } : addCall(none, request)),
       });
       throw error;
@@ -80,10 +99,12 @@ export class Trial {
 
   private readonly watch: Layer = async ({ chat, node }, next) => {
     this.outages.delete(node);
-    return next().catch((error) => {
+    const reply = await next().catch((error) => {
       this.outages.set(node, diagnose(error, keyOf(chat)).detail);
       throw error;
     });
+    this.models[node] = this.responder.isBatch ? String(reply.response_metadata.model_name) : modelName(chat);
+    return reply;
   };
 }
 

@@ -63,6 +63,6 @@ function asProposed({ name, args }: Call, { effects }: Workflow): JsonObject {
 
 function isUnusable({ failure }: ReturnPacket, { responder }: Trial): boolean {
   // A role that is still reading when its rounds are up has asked for more, if it was given only one.
-  if (failure === "role_error") return !responder.oneAnswer;
+  if (failure === "role_error") return !responder.isBatch;
   return failure === "model_failure" || failure === "model_refusal";
 }

@@ -7,8 +7,12 @@ import { METRICS, measure } from "../../ledger/metrics/metrics.js";
 import { tallyOf } from "../../ledger/metrics/tally.js";
 import { countTokens } from "../../packets/tokens.js";
 import type { Dataset, Outcome } from "../cases/case.js";
-import { costOf, type Prices } from "../run/prices.js";
+import { costOf, RELATIVE_PRICES } from "../run/prices.js";
+import type { Experiment } from "../run/run-trials.js";
 import { eventsOf, type Trial } from "../run/trial.js";
+import { CACHING_RULES, cacheUseOf } from "./prompt-caching.js";
+
+type Setting = Pick<Dataset, "kind"> & Pick<Experiment, "prices" | "caching">;
 
 export interface Measure {
   label: string;
@@ -16,7 +20,7 @@ export interface Measure {
   /** What must have answered for the figure to mean anything. `answers` is a model, or a suite's stand-in. */
   needs?: "model" | "answers";
   /** `null` where the trial has nothing to measure. An arm's figure is the mean of the rest. */
-  of(trial: Trial, outcome: Outcome, setting: { kind: Dataset["kind"]; prices?: Prices }): number | null;
+  of(trial: Trial, outcome: Outcome, setting: Setting): number | null;
 }
 
 const graded = (grade: Outcome["grade"], label: string): Measure => ({
@@ -24,7 +28,7 @@ const graded = (grade: Outcome["grade"], label: string): Measure => ({
   unit: "rate",
   needs: "model",
   of: (_, outcome, { kind }) =>
-    outcome.grade === null || (kind === "suite" && grade !== "right")
+    outcome.grade === null || (kind !== "replay" && grade !== "right")
       ? null
       : Number(outcome.grade === grade),
 });
@@ -77,6 +81,9 @@ export const measures = {
     unit: "rate",
     of: (_, { missing }) => missing && Number(missing.length === 0),
   },
+  userTurns: { label: "User turns", unit: "count", of: (_, { userTurns = null }) => userTurns },
+  modelCalls: { label: "Model calls", unit: "count", needs: "answers", of: ({ calls }) => calls.length },
+  bill: { label: "Bill with caching, in input tokens", unit: "tokens", needs: "answers", of: billOf },
   contextTokens: {
     label: "Context of a handoff",
     unit: "tokens",
@@ -131,11 +138,22 @@ export const measures = {
     label: "Latency",
     unit: "ms",
     needs: "answers",
-    of: (trial) => (trial.responder.oneAnswer ? null : (trial.events.at(-1)?.ms ?? null)),
+    of: (trial) => (trial.responder.isBatch ? null : (trial.events.at(-1)?.ms ?? null)),
   },
 } satisfies Record<string, Measure>;
 
 export type Scores = Partial<Record<keyof typeof measures, number>>;
+
+/** What the calls would cost under a provider's caching rule, in input tokens at the full price. */
+function billOf({ calls }: Trial, _: Outcome, { prices = RELATIVE_PRICES, caching = "openai" }: Setting) {
+  const rule = CACHING_RULES[caching];
+  const usage = cacheUseOf(
+    calls.map(({ request }) => request),
+    rule,
+  ).map((use, index) => ({ ...use, outputTokens: calls[index]?.outputTokens ?? 0 }));
+  const cost = costOf(usage, { cacheWrite: prices.input * rule.writePrice, ...prices });
+  return prices.input > 0 ? (cost * 1e6) / prices.input : null;
+}
 
 function toRead({ question, recommendation, effect, envelope }: Escalation): number {
   const args = effect?.arguments.map(({ name, value }) => `${name} ${textOf(value)}`) ?? [];

@@ -1,3 +1,4 @@
+import { mean, product } from "simple-statistics";
 import { groupBy } from "../../packets/group-by.js";
 import type { TrialResult } from "../run/run-trials.js";
 import { allowingForTheUnseen, type Difference, differenceOf, type Verdict, verdictOn } from "./compare.js";
@@ -13,7 +14,12 @@ export interface Judging {
 
 export const DEFAULT_JUDGING: Judging = { margin: 0.05, seed: 1 };
 
-export type Summary = Scores & { trials: number; errors: number };
+export type Summary = Scores & {
+  trials: number;
+  errors: number;
+  /** pass^1, pass^2 and so on, up to the number of repeats: the chance that so many tries at a case all complete. */
+  passK?: number[];
+};
 
 export interface Comparison {
   differences: Partial<Record<Name, Difference>>;
@@ -23,7 +29,15 @@ export interface Comparison {
   intakePaidAfter: number | null;
 }
 
-const COMPARED: Name[] = ["completion", "passed", "sufficiency", "inputTokens"];
+const COMPARED: Name[] = [
+  "completion",
+  "passed",
+  "sufficiency",
+  "userTurns",
+  "modelCalls",
+  "inputTokens",
+  "bill",
+];
 
 /** The mean of each measure that some trial has. */
 export function summarise(trials: readonly TrialResult[]): Summary {
@@ -31,8 +45,29 @@ export function summarise(trials: readonly TrialResult[]): Summary {
   return {
     trials: trials.length,
     errors: trials.filter(({ error }) => error !== null).length,
-    ...Object.fromEntries(means.filter(([, mean]) => mean !== null)),
+    ...Object.fromEntries(means.filter(([, value]) => value !== null)),
+    passK: passK(trials),
   };
+}
+
+/** Of the ways to pick k of a case's trials, the share in which all completed, averaged over the cases. */
+function passK(trials: readonly TrialResult[]): number[] | undefined {
+  const graded = trials.filter(({ scores }) => scores.completion !== undefined);
+  const cases = [...groupBy(graded, ({ caseId }) => caseId).values()].map((own) => ({
+    tried: own.length,
+    completed: own.filter(({ scores }) => scores.completion === 1).length,
+  }));
+  const repeats = cases.reduce((most, { tried }) => Math.max(most, tried), 0);
+  if (repeats === 0) return undefined;
+  return Array.from({ length: repeats }, (_, index) => {
+    const picks = Array.from({ length: index + 1 }, (_, pick) => pick);
+    const chances = cases
+      .filter(({ tried }) => tried >= picks.length)
+      .map(({ tried, completed }) =>
+        product(picks.map((pick) => Math.max(completed - pick, 0) / (tried - pick))),
+      );
+    return mean(chances);
+  });
 }
 
 /** Compares two arms on the cases that both finished. A case's repeats are averaged first. */

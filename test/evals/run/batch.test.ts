@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { answersIn } from "../../../src/evals/run/batch-answers.js";
-import { batchRequests } from "../../../src/evals/run/batch-requests.js";
-import { offline } from "../../../src/evals/run/responder.js";
+import { batchFiles, batchRequests } from "../../../src/evals/run/batch-requests.js";
+import { BatchResponder } from "../../../src/evals/run/batch-responder.js";
 import { runTrials } from "../../../src/evals/run/run-trials.js";
 import { modelsFromEnv } from "../../../src/models/openai.js";
 import {
@@ -19,15 +19,20 @@ import {
 const dataset = replayOfLogs(loanLogs(2));
 const arms = armsNamed("full", "window@60");
 
-const write = (some = arms, env = {}) =>
-  batchRequests(
-    { dataset, responder: offline },
-    some,
+const read = (text) => answersIn([{ name: "answers.jsonl", text }]);
+const responderOn = (lines, env = {}) =>
+  new BatchResponder(
+    read(jsonLines(lines)),
     modelsFromEnv({ OPENAI_BASE_URL: "http://127.0.0.1:9/v1", ...env }),
   );
 
-const score = (lines, some = arms) =>
-  runTrials({ dataset, responder: answersIn(jsonLines(lines), "answers.jsonl") }, some);
+async function write(some = arms, env = {}, lines = []) {
+  const responder = responderOn(lines, env);
+  await runTrials({ dataset, responder }, some);
+  return batchRequests(responder.unanswered);
+}
+
+const score = (lines, some = arms) => runTrials({ dataset, responder: responderOn(lines) }, some);
 
 test.each(["functionCalling", "jsonSchema", "jsonMode", "prompt"])(
   "requests by %s pass a strict server, and its answers are scored",
@@ -105,7 +110,7 @@ test("an answer is not scored against another log that has the same id", async (
   const requests = await write(armsNamed("full"));
   const lines = requests.map(({ custom_id }) => ({ custom_id, answer: renewal("LN-7000") }));
   const changed = replayOfLogs([loanLog(0), { ...loanLog(5), id: "log-1" }]);
-  const responder = answersIn(jsonLines(lines), "answers.jsonl");
+  const responder = responderOn(lines);
 
   expect(await runTrials({ dataset: changed, responder }, armsNamed("full"))).toMatchObject([
     { scores: { completion: 1 } },
@@ -118,5 +123,25 @@ test.each([
   ['{"custom_id":"a","body":{}}', /line 1: expected `response` or `answer`/],
   ['{"custom_id":"a","answer":"x"}\r\n\r\n{"custom_id":"a","answer":"y"}', /line 3 answers a a second time/],
 ])("a bad file of answers is refused by its line: %s", (text, message) => {
-  expect(() => answersIn(text, "answers.jsonl")).toThrow(message);
+  expect(() => read(text)).toThrow(message);
+});
+
+test("a request that failed is written again, and its later answer counts", async () => {
+  const [{ custom_id }, other] = await write(armsNamed("full"));
+  const failed = { custom_id, response: null, error: { code: "batch_expired" } };
+  const answered = (id) => ({ custom_id: id, answer: "Which loan?" });
+
+  expect(await write(armsNamed("full"), {}, [failed, answered(other.custom_id)])).toMatchObject([
+    { custom_id },
+  ]);
+  expect(await write(armsNamed("full"), {}, [failed, answered(custom_id)])).toEqual([other]);
+});
+
+test("a file holds the requests of one model, and no more of them or of their bytes than the API takes", () => {
+  const requests = ["a", "a", "b", "a"].map((model) => ({ body: { model } }));
+  const sizes = (limits) => batchFiles(requests, limits).map((text) => text.split("\n").length - 1);
+
+  expect(sizes()).toEqual([3, 1]);
+  expect(sizes({ requests: 2, bytes: 1000 })).toEqual([2, 1, 1]);
+  expect(sizes({ requests: 9, bytes: 30 })).toEqual([1, 1, 1, 1]);
 });

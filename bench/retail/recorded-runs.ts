@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import type { Simulation, Workflow } from "baton";
+import { type Customer, type Shop, toCents } from "./shop.js";
+
+interface Run {
+  id: string;
+  messages: { content: string; tool_calls?: { function: { name: string; arguments: string } }[] }[];
+}
+
+/** Makes every call of some recorded runs, in OpenAI's form, and names those that get another result here. */
+export async function checkRecordedRuns(simulation: Simulation<Shop>, file: string): Promise<string> {
+  const runs: Run[] = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const differing: string[] = [];
+  let calls = 0;
+  for (const { id, messages } of runs) {
+    const workflow = simulation.workflow(await simulation.world());
+    const customer: Customer = {};
+    for (const [at, { tool_calls = [] }] of messages.entries()) {
+      for (const [nth, { function: call }] of tool_calls.entries()) {
+        const result = await resultOf(workflow, call, customer).catch((error) => `Error: ${error.message}`);
+        calls += 1;
+        if (!isDeepStrictEqual(parsed(result), parsed(messages[at + 1 + nth]?.content ?? "")))
+          differing.push(`${id}: ${call.name} ${call.arguments}`);
+      }
+    }
+  }
+  return [`${calls - differing.length} of ${calls} calls got the recorded result.`, ...differing].join("\n");
+}
+
+async function resultOf(
+  { tools, effects, signIn }: Workflow,
+  { name, arguments: args }: { name: string; arguments: string },
+  context: Customer,
+): Promise<string> {
+  const effect = effects.get(name);
+  if (effect) {
+    const result = await effect.run(JSON.parse(args), { context, sessionId: "", idempotencyKey: "" });
+    return typeof result === "string" ? result : JSON.stringify(result);
+  }
+  const result = await tools.get(name)?.invoke(JSON.parse(args), { context });
+  if (signIn?.by.some((tool) => tool.name === name)) Object.assign(context, signIn.as(result));
+  return result;
+}
+
+/** Results are compared as values, and amounts to the cent. */
+function parsed(result: string): unknown {
+  return result.startsWith("{")
+    ? JSON.parse(result, (_, value) => (typeof value === "number" ? toCents(value) : value))
+    : result;
+}

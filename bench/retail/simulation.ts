@@ -1,0 +1,3 @@
+import { retailSimulation } from "./tasks.js";
+
+export default retailSimulation(process.env.RETAIL_DATA ?? ".");

@@ -1,0 +1,70 @@
+import { readdir } from "node:fs/promises";
+import { format, join, parse } from "node:path";
+import { InputError } from "../../contracts/errors.js";
+import { answersIn } from "../../evals/run/batch-answers.js";
+import { batchFiles, batchRequests } from "../../evals/run/batch-requests.js";
+import { BatchResponder } from "../../evals/run/batch-responder.js";
+import type { TrialResult } from "../../evals/run/run-trials.js";
+import { modelsFromEnv } from "../../models/openai.js";
+import { readText, save } from "../files.js";
+import { printJson } from "../terminal.js";
+import type { EvalFlags } from "./flags.js";
+import { userModelOf } from "./plan.js";
+
+/** Answers from a file, from every `.jsonl` file in a folder, or with neither from nothing yet. */
+export async function batchResponderFor(path: string | undefined, flags: EvalFlags): Promise<BatchResponder> {
+  const names = path === undefined ? [] : await filesAt(path);
+  const files = await Promise.all(names.map(async (name) => ({ name, text: await readText(name) })));
+  // The client only words the requests. Nothing is sent, so it needs no real key.
+  const env = { ...process.env, OPENAI_API_KEY: "unused" };
+  return new BatchResponder(answersIn(files), modelsFromEnv(env) ?? {}, userModelOf(flags, env));
+}
+
+function filesAt(path: string): Promise<string[]> {
+  return readdir(path).then(
+    (names) =>
+      names
+        .filter((name) => name.endsWith(".jsonl"))
+        .sort()
+        .map((name) => join(path, name)),
+    () => [path],
+  );
+}
+
+/** Answers that no trial asked for were written for other cases, flags or code. */
+export function checkAnswersFit({ unused, answers }: BatchResponder, path: string | undefined): void {
+  if (unused.size === 0) return;
+  const advice = "Score with the cases, flags and code that the requests were written with.";
+  if (unused.size === answers.size) throw new InputError(`No line of ${path} answers these cases. ${advice}`);
+  console.error(`${unused.size} lines of ${path} answer none of these cases. ${advice}`);
+}
+
+/** Writes the next request of every unfinished trial to `file`, and what that cannot hold to files beside it. */
+export async function writeBatch(
+  responder: BatchResponder,
+  trials: readonly TrialResult[],
+  file: string,
+  { json }: EvalFlags,
+): Promise<void> {
+  const { unanswered } = responder;
+  const failed = trials.filter(({ error }) => error);
+  const broken = failed.find((trial) => !responder.isWaiting(trial));
+  if (broken) throw new InputError(`Case ${broken.caseId} gives no request: ${broken.error}`);
+
+  const { dir, name, ext } = parse(file);
+  const texts = batchFiles(batchRequests(unanswered));
+  const files = texts.map((_, index) =>
+    index === 0 ? file : format({ dir, name: `${name}-${index + 1}`, ext }),
+  );
+  await Promise.all(files.map((each, index) => save(each, texts[index] ?? "")));
+
+  const cases = new Set(trials.map(({ caseId }) => caseId)).size;
+  const finished = trials.length - failed.length;
+  if (json) printJson({ cases, requests: unanswered.size, file, files, finished });
+  else if (unanswered.size === 0)
+    console.log("Every trial is finished. For the report, run this again without --batch.");
+  else
+    console.log(
+      `Wrote ${unanswered.size} requests to ${files.join(", ")}. ${finished} of ${trials.length} trials are finished. Give their answers to the same command with --answers, and keep --batch until no request is left.`,
+    );
+}
