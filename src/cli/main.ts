@@ -16,6 +16,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<Command>][] 
   ["audit", "tell a session's story", async () => (await import("./commands/audit.js")).auditCommand],
   ["eval", "compare contexts on cases", async () => (await import("./commands/eval.js")).evalCommand],
   ["ablate", "find what a packet needs", async () => (await import("./commands/ablate.js")).ablateCommand],
+  ["bill", "price your logs on Baton", async () => (await import("./commands/bill.js")).billCommand],
   ["metrics", "measure handoffs", async () => (await import("./commands/metrics.js")).metricsCommand],
   [
     "failures",

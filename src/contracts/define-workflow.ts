@@ -62,7 +62,7 @@ interface NamedArguments<Args> {
 }
 
 export const DEFAULT_BUDGET = 800;
-const DEFAULT_TAIL_BUDGET = 6000;
+export const DEFAULT_TAIL_BUDGET = 6000;
 
 const DEFAULT_LIMITS: Limits = {
   hops: 20,

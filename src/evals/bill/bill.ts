@@ -1,0 +1,152 @@
+import type { Conversation } from "../../contracts/conversation.js";
+import { InputError } from "../../contracts/errors.js";
+import { groupBy } from "../../packets/group-by.js";
+import { toolsSeenIn } from "../cases/recorded-calls.js";
+import type { Prices } from "../run/prices.js";
+import { asRecorded } from "./as-recorded.js";
+import { costOfSession, type Figures, figuresOf, type PlayedSession } from "./figures.js";
+import { type CheckedCall, checkCalls } from "./needed-values.js";
+import { onBaton, type RoleSettings } from "./on-baton.js";
+import { ADJUSTMENTS, type Recording, recordingOf } from "./recording.js";
+import { evenlySpaced, type RecordedSession, sessionsOf } from "./sessions.js";
+
+export interface BillSettings extends RoleSettings {
+  /** For each number, the logs are played once, with so many conversations to a session. */
+  join: readonly number[];
+  /** At most so many conversations are played for each `join`, but always one session. */
+  limit?: number;
+  prices?: Prices;
+}
+
+/** The conversations that one thing is true of. */
+export interface Remark {
+  reason: string;
+  ids: string[];
+}
+
+export interface Bill {
+  logs: string;
+  conversations: number;
+  settings: BillSettings;
+  /** Of every `bill`: money, or with no prices, input tokens at the full price. */
+  unit: "money" | "tokens";
+  byJoin: (Figures & { join: number })[];
+  /** All the sessions that were played, in bands of turns. */
+  byLength: (Figures & { fromTurns: number; toTurns: number })[];
+  missing: (CheckedCall & { join: number })[];
+  skipped: Remark[];
+  adjusted: Remark[];
+}
+
+/** With no prices, a cached token and an output token are assumed to cost these multiples of an input token. */
+export const ASSUMED = { cached: 0.1, output: 6 };
+const IN_TOKENS: Prices = { input: 1e6, cached: ASSUMED.cached * 1e6, output: ASSUMED.output * 1e6 };
+
+/** What conversations cost as they were recorded, and what they would cost on Baton. No model is called. */
+export async function billOf(
+  conversations: readonly Conversation[],
+  logs: string,
+  settings: BillSettings,
+  onProgress?: (done: number, all: number) => void,
+): Promise<Bill> {
+  const { writes, prices, limit = Number.POSITIVE_INFINITY } = settings;
+  const toolsSeen = toolsSeenIn(conversations)([]);
+  const all = conversations.map((each) => recordingOf(each, toolsSeen));
+  checkWrites(writes, all, logs);
+  const skips = all
+    .filter(({ turns }) => turns.length === 0)
+    .map(({ id }) => ({ id, reason: "No message of a user's has an answer" }));
+  const playable = all.filter(({ turns }) => turns.length > 0);
+
+  const planned = settings.join.flatMap((join) => {
+    const { sessions, leftOver } = sessionsOf(playable, join);
+    const reason = `At --join ${join}, too few with the same source and tools were left to fill a session`;
+    skips.push(...leftOver.map(({ id }) => ({ id, reason })));
+    return evenlySpaced(sessions, Math.max(1, Math.floor(limit / join)));
+  });
+
+  const played: PlayedSession[] = [];
+  const used = new Set<Recording>();
+  for (const [index, session] of planned.entries()) {
+    const outcome = await play(session, settings);
+    onProgress?.(index + 1, planned.length);
+    if (Array.isArray(outcome)) skips.push(...outcome);
+    else {
+      played.push(outcome);
+      for (const recording of session.recordings) used.add(recording);
+    }
+  }
+
+  const skipped = [...groupBy(skips, ({ reason }) => reason)].map(([reason, some]) => ({
+    reason,
+    ids: some.map(({ id }) => id),
+  }));
+  if (played.length === 0) {
+    const reasons = skipped.map(({ reason, ids }) => `${reason} (${ids.length}).`);
+    throw new InputError(`Nothing in ${logs} can be played. ${reasons.join(" ")}`);
+  }
+  return {
+    logs,
+    conversations: conversations.length,
+    settings,
+    unit: prices ? "money" : "tokens",
+    byJoin: [...groupBy(played, ({ join }) => join)].map(([join, some]) => ({
+      join,
+      ...figuresOf(some, writes),
+    })),
+    byLength: byLength(played, writes),
+    missing: played.flatMap(({ join, calls }) =>
+      calls.filter(({ missing }) => missing.length > 0).map((call) => ({ join, ...call })),
+    ),
+    skipped,
+    adjusted: adjustmentsTo([...used]),
+  };
+}
+
+/** A session that Baton cannot follow is billed on neither side, and each of its conversations is named. */
+async function play(session: RecordedSession, settings: BillSettings) {
+  const { recordings } = session;
+  const { prices = IN_TOKENS } = settings;
+  const join = recordings.length;
+  const outcome = await onBaton(session, settings);
+  if (!Array.isArray(outcome)) {
+    const where = join > 1 ? `At --join ${join}, their session stopped in ${outcome.id}. ` : "";
+    return recordings.map(({ id }) => ({ id, reason: where + outcome.reason }));
+  }
+  return {
+    join,
+    turns: recordings.flatMap(({ turns }) => turns).length,
+    recorded: costOfSession(asRecorded(session), prices),
+    baton: costOfSession(outcome, prices),
+    calls: checkCalls(session, outcome),
+  };
+}
+
+function checkWrites(writes: readonly string[], recordings: readonly Recording[], logs: string): void {
+  const known = new Set(recordings.flatMap(({ tools }) => tools.map(({ name }) => name)));
+  const unknown = writes.filter((name) => !known.has(name));
+  if (unknown.length === 0) return;
+  const names = [...known].sort().join(", ") || "none";
+  throw new InputError(`${logs} has no tool named ${unknown.join(" or ")}. Its tools are: ${names}.`);
+}
+
+/** The bands are 1 to 4 turns, 5 to 8, 9 to 16, and so on. */
+function byLength(played: readonly PlayedSession[], writes: readonly string[]): Bill["byLength"] {
+  const first = 4;
+  const bands = groupBy(played, ({ turns }) => Math.max(first, 2 ** Math.ceil(Math.log2(turns))));
+  return [...bands]
+    .sort(([a], [b]) => a - b)
+    .map(([toTurns, some]) => ({
+      fromTurns: toTurns === first ? 1 : toTurns / 2 + 1,
+      toTurns,
+      ...figuresOf(some, writes),
+    }));
+}
+
+function adjustmentsTo(recordings: readonly Recording[]): Remark[] {
+  const made = recordings.flatMap(({ id, adjustments }) => [...adjustments].map((kind) => ({ id, kind })));
+  return [...groupBy(made, ({ kind }) => kind)].map(([kind, some]) => ({
+    reason: ADJUSTMENTS[kind],
+    ids: some.map(({ id }) => id),
+  }));
+}
