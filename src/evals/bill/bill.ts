@@ -3,10 +3,9 @@ import { InputError } from "../../contracts/errors.js";
 import { groupBy } from "../../packets/group-by.js";
 import { toolsSeenIn } from "../cases/recorded-calls.js";
 import type { Prices } from "../run/prices.js";
-import { asRecorded } from "./as-recorded.js";
-import { costOfSession, type Figures, figuresOf, type PlayedSession } from "./figures.js";
-import { type CheckedCall, checkCalls } from "./needed-values.js";
-import { onBaton, type RoleSettings } from "./on-baton.js";
+import { billSession, type Figures, figuresOf, type PlayedSession, runningBill } from "./figures.js";
+import type { CheckedCall } from "./needed-values.js";
+import { type Departure, onBaton, type RoleSettings } from "./on-baton.js";
 import { ADJUSTMENTS, type Recording, recordingOf } from "./recording.js";
 import { evenlySpaced, type RecordedSession, sessionsOf } from "./sessions.js";
 
@@ -33,6 +32,7 @@ export interface Bill {
   byJoin: (Figures & { join: number })[];
   /** All the sessions that were played, in bands of turns. */
   byLength: (Figures & { fromTurns: number; toTurns: number })[];
+  byTurn: ReturnType<typeof runningBill>;
   missing: (CheckedCall & { join: number })[];
   skipped: Remark[];
   adjusted: Remark[];
@@ -41,6 +41,9 @@ export interface Bill {
 /** With no prices, a cached token and an output token are assumed to cost these multiples of an input token. */
 export const ASSUMED = { cached: 0.1, output: 6 };
 const IN_TOKENS: Prices = { input: 1e6, cached: ASSUMED.cached * 1e6, output: ASSUMED.output * 1e6 };
+
+/** The end of the plot should not rest on one unusual session, where there are more. */
+const FEWEST_PLOTTED = 3;
 
 /** What conversations cost as they were recorded, and what they would cost on Baton. No model is called. */
 export async function billOf(
@@ -68,13 +71,12 @@ export async function billOf(
   const played: PlayedSession[] = [];
   const used = new Set<Recording>();
   for (const [index, session] of planned.entries()) {
-    const outcome = await play(session, settings);
-    onProgress?.(index + 1, planned.length);
-    if (Array.isArray(outcome)) skips.push(...outcome);
-    else {
-      played.push(outcome);
+    const outcome = await onBaton(session, settings);
+    if (Array.isArray(outcome)) {
+      played.push(billSession(session, outcome, prices ?? IN_TOKENS));
       for (const recording of session.recordings) used.add(recording);
-    }
+    } else skips.push(...skipsFor(session, outcome));
+    onProgress?.(index + 1, planned.length);
   }
 
   const skipped = [...groupBy(skips, ({ reason }) => reason)].map(([reason, some]) => ({
@@ -85,16 +87,18 @@ export async function billOf(
     const reasons = skipped.map(({ reason, ids }) => `${reason} (${ids.length}).`);
     throw new InputError(`Nothing in ${logs} can be played. ${reasons.join(" ")}`);
   }
+  const byJoin = [...groupBy(played, ({ join }) => join)].map(([join, some]) => ({
+    join,
+    ...figuresOf(some, writes),
+  }));
   return {
     logs,
     conversations: conversations.length,
     settings,
     unit: prices ? "money" : "tokens",
-    byJoin: [...groupBy(played, ({ join }) => join)].map(([join, some]) => ({
-      join,
-      ...figuresOf(some, writes),
-    })),
+    byJoin,
     byLength: byLength(played, writes),
+    byTurn: runningBill(played, Math.min(FEWEST_PLOTTED, ...byJoin.map(({ sessions }) => sessions))),
     missing: played.flatMap(({ join, calls }) =>
       calls.filter(({ missing }) => missing.length > 0).map((call) => ({ join, ...call })),
     ),
@@ -104,22 +108,10 @@ export async function billOf(
 }
 
 /** A session that Baton cannot follow is billed on neither side, and each of its conversations is named. */
-async function play(session: RecordedSession, settings: BillSettings) {
-  const { recordings } = session;
-  const { prices = IN_TOKENS } = settings;
-  const join = recordings.length;
-  const outcome = await onBaton(session, settings);
-  if (!Array.isArray(outcome)) {
-    const where = join > 1 ? `At --join ${join}, their session stopped in ${outcome.id}. ` : "";
-    return recordings.map(({ id }) => ({ id, reason: where + outcome.reason }));
-  }
-  return {
-    join,
-    turns: recordings.flatMap(({ turns }) => turns).length,
-    recorded: costOfSession(asRecorded(session), prices),
-    baton: costOfSession(outcome, prices),
-    calls: checkCalls(session, outcome),
-  };
+function skipsFor({ recordings }: RecordedSession, departure: Departure) {
+  const where =
+    recordings.length > 1 ? `At --join ${recordings.length}, their session stopped in ${departure.id}. ` : "";
+  return recordings.map(({ id }) => ({ id, reason: where + departure.reason }));
 }
 
 function checkWrites(writes: readonly string[], recordings: readonly Recording[], logs: string): void {
@@ -133,7 +125,7 @@ function checkWrites(writes: readonly string[], recordings: readonly Recording[]
 /** The bands are 1 to 4 turns, 5 to 8, 9 to 16, and so on. */
 function byLength(played: readonly PlayedSession[], writes: readonly string[]): Bill["byLength"] {
   const first = 4;
-  const bands = groupBy(played, ({ turns }) => Math.max(first, 2 ** Math.ceil(Math.log2(turns))));
+  const bands = groupBy(played, ({ turns }) => Math.max(first, 2 ** Math.ceil(Math.log2(turns.length))));
   return [...bands]
     .sort(([a], [b]) => a - b)
     .map(([toTurns, some]) => ({

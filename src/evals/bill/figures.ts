@@ -2,8 +2,10 @@ import { max, mean, sum } from "simple-statistics";
 import { countMessageTokens } from "../../models/count-usage.js";
 import { costOf, type Prices } from "../run/prices.js";
 import { CACHING_RULES, type CachingRuleName, cacheUseOf } from "../score/prompt-caching.js";
-import { type Exchange, messagesOf } from "./as-recorded.js";
-import type { CheckedCall } from "./needed-values.js";
+import { asRecorded, type Exchange, messagesOf } from "./as-recorded.js";
+import { type CheckedCall, checkCalls } from "./needed-values.js";
+import type { Answer } from "./recording.js";
+import type { RecordedSession } from "./sessions.js";
 
 export const RULE_NAMES = Object.keys(CACHING_RULES) as CachingRuleName[];
 
@@ -21,11 +23,14 @@ export interface Cost {
 
 export interface PlayedSession {
   join: number;
-  turns: number;
   recorded: Cost;
   baton: Cost;
+  /** What each turn cost. */
+  turns: Bills[];
   calls: CheckedCall[];
 }
+
+export type Bills = Record<"recorded" | "baton", ByRule>;
 
 /** Of the calls that needed a value from the conversation, how many would have lacked one. */
 export interface Lack {
@@ -45,25 +50,72 @@ export interface Figures {
   writes: Lack;
 }
 
-export function costOfSession(exchanges: readonly Exchange[], prices: Prices): Cost {
-  const requests = exchanges.map(({ request }) => request);
-  const outputTokens = sum(exchanges.map(({ answer }) => countMessageTokens(messagesOf(answer)[0])));
-  const output = { inputTokens: 0, cachedTokens: 0, outputTokens };
-  const uses = byRule((name) => cacheUseOf(requests, CACHING_RULES[name]));
-  const inputs = uses.openai.map(({ inputTokens }) => inputTokens);
+/** Bills a session on both sides. `onBaton` are the model calls that Baton made in it. */
+export function billSession(
+  session: RecordedSession,
+  onBaton: readonly Exchange[],
+  prices: Prices,
+): PlayedSession {
+  const recorded = meter(asRecorded(session), prices);
+  const baton = meter(onBaton, prices);
   return {
+    join: session.recordings.length,
+    recorded: recorded.cost,
+    baton: baton.cost,
+    turns: session.recordings
+      .flatMap(({ turns }) => turns)
+      .map(({ answers }) => ({ recorded: recorded.billFor(answers), baton: baton.billFor(answers) })),
+    calls: checkCalls(session, onBaton),
+  };
+}
+
+/** What one side's calls cost, and the bill for those of them that gave certain answers. */
+function meter(exchanges: readonly Exchange[], prices: Prices) {
+  const requests = exchanges.map(({ request }) => request);
+  const answers = exchanges.map(({ answer }) => answer);
+  const outputs = answers.map((answer) => countMessageTokens(messagesOf(answer)[0]));
+  const usage = byRule((name) =>
+    cacheUseOf(requests, CACHING_RULES[name]).map((use, index) => ({
+      ...use,
+      outputTokens: outputs[index] ?? 0,
+    })),
+  );
+  const billFor = (some: readonly Answer[]) =>
+    byRule((name) =>
+      costOf(
+        some.flatMap((answer) => usage[name][answers.indexOf(answer)] ?? []),
+        { ...prices, cacheWrite: prices.input * CACHING_RULES[name].writePrice },
+      ),
+    );
+  const inputs = usage.openai.map(({ inputTokens }) => inputTokens);
+  const cost: Cost = {
     modelCalls: exchanges.length,
     inputTokens: sum(inputs),
-    outputTokens,
+    outputTokens: sum(outputs),
     largestRequest: max(inputs),
-    bill: byRule((name) => {
-      const cacheWrite = prices.input * CACHING_RULES[name].writePrice;
-      return costOf([...uses[name].map((use) => ({ ...use, outputTokens: 0 })), output], {
-        ...prices,
-        cacheWrite,
-      });
-    }),
+    bill: billFor(answers),
   };
+  return { cost, billFor };
+}
+
+/**
+ * The bill so far after each turn. A turn adds its mean cost in the sessions that reached it, so the total does not
+ * jump where a session ends. It stops where fewer than `fewest` sessions are left.
+ */
+export function runningBill(sessions: readonly PlayedSession[], fewest: number) {
+  const totals: (Bills & { turn: number; sessions: number })[] = [];
+  for (let index = 0; ; index++) {
+    const reached = sessions.flatMap(({ turns }) => turns[index] ?? []);
+    if (reached.length < fewest) return totals;
+    const soFar = (side: keyof Bills) =>
+      byRule((name) => (totals.at(-1)?.[side][name] ?? 0) + mean(reached.map((turn) => turn[side][name])));
+    totals.push({
+      turn: index + 1,
+      sessions: reached.length,
+      recorded: soFar("recorded"),
+      baton: soFar("baton"),
+    });
+  }
 }
 
 export function figuresOf(sessions: readonly PlayedSession[], writes: readonly string[]): Figures {
@@ -72,7 +124,7 @@ export function figuresOf(sessions: readonly PlayedSession[], writes: readonly s
   const calls = sessions.flatMap((session) => session.calls);
   return {
     sessions: sessions.length,
-    turns: mean(sessions.map(({ turns }) => turns)),
+    turns: mean(sessions.map(({ turns }) => turns.length)),
     recorded,
     baton,
     ratio: byRule((name) => baton.bill[name] / recorded.bill[name]),

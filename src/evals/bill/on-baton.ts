@@ -52,7 +52,7 @@ export async function onBaton(
           : runtime.start(workflow.name, { messages: [...opening, new HumanMessage(turn.user)] }));
         sessionId = run.sessionId;
         const [question] = run.pending;
-        if (question) return { id, reason: `Baton would have asked staff: ${question.failure ?? question.reason}` };
+        if (question) return { id, reason: `Baton would have asked staff: ${question.question}` };
         if (!model.isInStep) return { id, reason: "Baton's model calls did not match the recorded ones" };
       }
     }
@@ -93,7 +93,8 @@ function workflowOf(session: RecordedSession, settings: RoleSettings, model: Pla
         tailBudget,
       },
     },
-    limits: { toolRounds: longestTurn + 1, hops: longestTurn + 2 },
+    // A second attempt would be given the next recorded answer, and so hide that the first had failed.
+    limits: { attempts: 1, toolRounds: longestTurn + 1, hops: longestTurn + 2 },
   });
 }
 

@@ -19,7 +19,7 @@ export async function pageOf(bill: Bill): Promise<string> {
       <style>${raw(style)}</style>
       <h1>The bill for ${logs}</h1>
       <div class="notice">${answerOf(bill).map((line) => html`<p>${line}</p>`)}</div>
-      <p><img src="${plot}" style="max-width: 100%" alt="The bill against the length of a session. The next table has its ratios." /></p>
+      <p><img src="${plot}" style="max-width: 100%" alt="The bill against the length of a session. The next table compares sessions by their length." /></p>
       ${tablesOf(bill).map(table)}
       <h2>What the figures assume</h2>
       <ul>${notesOf(bill).map((note) => html`<li>${note}</li>`)}</ul>

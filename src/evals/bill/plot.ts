@@ -22,12 +22,9 @@ const LINES = [
 
 /** An SVG file of the bill against the length of a session, with a panel for each caching rule on the same scales. */
 export function plotOf(bill: Bill): string {
-  const { byLength, unit } = bill;
-  const bills = byLength.flatMap((band) => LINES.flatMap(({ side }) => Object.values(band[side].bill)));
-  const axes = {
-    x: ticksTo(Math.max(4, ...byLength.map(({ turns }) => turns))),
-    y: ticksTo(Math.max(...bills)),
-  };
+  const { byTurn, unit } = bill;
+  const bills = byTurn.flatMap((total) => LINES.flatMap(({ side }) => Object.values(total[side])));
+  const axes = { x: ticksTo(Math.max(5, byTurn.length)), y: ticksTo(Math.max(...bills)) };
   const title = `The bill for one session${unit === "tokens" ? ", in input tokens at the full price" : ""}`;
   return html`<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}" viewBox="0 0 ${WIDTH} ${HEIGHT}"
   role="img" font-family="system-ui, sans-serif" font-size="13" fill="${INK}">
@@ -45,12 +42,12 @@ ${RULE_NAMES.map((name, index) => panel(bill, name, index, axes))}
 `.toString();
 }
 
-function panel({ byLength }: Bill, rule: CachingRuleName, index: number, axes: Record<"x" | "y", number[]>) {
+function panel({ byTurn }: Bill, rule: CachingRuleName, index: number, axes: Record<"x" | "y", number[]>) {
   const { width, height, left, right, top, bottom } = PANEL;
   const [mostTurns, mostBill] = [Math.max(...axes.x), Math.max(...axes.y)];
-  const x = (turns: number) => Math.round(left + (turns / mostTurns) * (width - left - right));
-  const y = (cost: number) => Math.round(height - bottom - (cost / mostBill) * (height - top - bottom));
-  const longest = byLength.at(-1);
+  const x = (turns: number) => tenths(left + (turns / mostTurns) * (width - left - right));
+  const y = (cost: number) => tenths(height - bottom - (cost / mostBill) * (height - top - bottom));
+  const last = byTurn.at(-1);
 
   return html`<g transform="translate(${(index % 2) * width} ${HEADING + Math.floor(index / 2) * height})">
   <text x="${left}" y="${top - 12}" font-size="14" font-weight="600">${CACHING_RULES[rule].label}</text>
@@ -61,11 +58,10 @@ function panel({ byLength }: Bill, rule: CachingRuleName, index: number, axes: R
   ${axes.x.map((tick) => html`<text x="${x(tick)}" y="${y(0) + 18}" text-anchor="middle">${short(tick)}</text>`)}
   <text x="${x(mostTurns / 2)}" y="${y(0) + 36}" text-anchor="middle">Turns in the session</text>
   ${LINES.map(({ side, colour, dashes }) => {
-    const points = byLength.map((band) => [x(band.turns), y(band[side].bill[rule])]);
-    return html`<polyline points="${points.join(" ")}" fill="none" stroke="${colour}" stroke-width="2.5" stroke-dasharray="${dashes}"/>
-  ${points.map(([cx, cy]) => html`<circle cx="${cx}" cy="${cy}" r="3" fill="${colour}"/>`)}`;
+    const points = [[x(0), y(0)], ...byTurn.map((total) => [x(total.turn), y(total[side][rule])])];
+    return html`<polyline points="${points.join(" ")}" fill="none" stroke="${colour}" stroke-width="2.5" stroke-dasharray="${dashes}"/>`;
   })}
-  ${longest && html`<text x="${x(longest.turns) + 8}" y="${y(longest.baton.bill[rule]) + 4}" fill="${LINES[1].colour}" font-weight="600">${longest.ratio[rule].toFixed(2)}×</text>`}
+  ${last && html`<text x="${x(last.turn) + 8}" y="${y(last.baton[rule]) + 4}" fill="${LINES[1].colour}" font-weight="600">${(last.baton[rule] / last.recorded[rule]).toFixed(2)}×</text>`}
 </g>`;
 }
 
@@ -75,6 +71,8 @@ function ticksTo(most: number): number[] {
   const step = power * ([1, 2, 5].find((times) => times * power * 5 >= most) ?? 10);
   return Array.from({ length: Math.ceil(most / step) + 1 }, (_, index) => index * step);
 }
+
+const tenths = (value: number) => Math.round(10 * value) / 10;
 
 const short = (value: number) =>
   value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });

@@ -36,7 +36,7 @@ export interface Call {
 export const ADJUSTMENTS = {
   noInstructions: "No system prompt: played with no instructions",
   undefinedTools: "Tools with no definition: given only their names and those of their arguments",
-  opening: "Messages before the user's first: kept as history, with no call billed",
+  opening: "Messages before the user's first: not billed, and kept only where they open a session",
   laterSystem: "A system message after the start: played with the user's next message",
   usersInARow: "User messages in a row: played as one",
   answersInARow: "The agent went on after its reply: both messages played as one",

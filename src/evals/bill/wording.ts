@@ -82,17 +82,19 @@ function compared(
 }
 
 /** What a reader has to know before trusting the figures. */
-export function notesOf({ settings: { prices, writes, budget, tailBudget } }: Bill): string[] {
+export function notesOf({ settings, byJoin }: Bill): string[] {
+  const { prices, writes, budget, tailBudget } = settings;
+  const hasCalls = byJoin.some(({ calls }) => calls.needing > 0);
   return [
     `No model was called: both sides give the recorded answers, so this says nothing of how well a model would do. Baton ran one role, with a budget of ${whole(budget)} tokens and a tail budget of ${whole(tailBudget)}.`,
     prices
       ? `Bills are in money, at ${prices.input} for a million input tokens, ${prices.cached} for cached ones and ${prices.output} for output, under every rule.`
       : `Bills are in input tokens at the full price. A cached token counts as ${ASSUMED.cached}, and an output token as ${ASSUMED.output}. Give --prices for money.`,
     "On both sides, the instructions and tools are already cached, the history is marked for caching, and no cache expires within a session.",
-    ...(writes.length > 0
+    ...(writes.length > 0 || !hasCalls
       ? []
       : [
-          "Any tools were played as reads. Name those that change something in --writes, since Baton often starts a fresh packet after one.",
+          "All tools were played as reads. Name those that change something in --writes, since Baton often starts a fresh packet after one.",
         ]),
   ];
 }
