@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { DEFAULT_BUDGET, DEFAULT_TAIL_BUDGET } from "../../contracts/define-workflow.js";
-import { type Bill, type BillSettings, billOf, type Remark } from "../../evals/bill/bill.js";
+import { type Bill, type BillSettings, billOf, type OnProgress, type Remark } from "../../evals/bill/bill.js";
 import { pageOf } from "../../evals/bill/page.js";
 import { plotOf } from "../../evals/bill/plot.js";
 import { answerOf, notesOf, tablesOf } from "../../evals/bill/wording.js";
@@ -61,10 +61,10 @@ function showRemarks(title: string, remarks: readonly Remark[]): string {
   return lines.length > 0 ? [bold(title), ...lines].join("\n") : "";
 }
 
-function showProgress(done: number, all: number): void {
+function showProgress({ join, done, wanted }: Parameters<OnProgress>[0]): void {
   if (!process.stderr.isTTY) return;
   process.stderr.clearLine(0);
-  if (done < all) process.stderr.write(`Played ${done} of ${all} sessions\r`);
+  if (done < wanted) process.stderr.write(`Playing session ${done + 1} of ${wanted}, at --join ${join}\r`);
 }
 
 function counts(text: string): number[] {

@@ -5,9 +5,9 @@ import { toolsSeenIn } from "../cases/recorded-calls.js";
 import type { Prices } from "../run/prices.js";
 import { billSession, type Figures, figuresOf, type PlayedSession, runningBill } from "./figures.js";
 import type { CheckedCall } from "./needed-values.js";
-import { type Departure, onBaton, type RoleSettings } from "./on-baton.js";
+import { onBaton, type RoleSettings } from "./on-baton.js";
 import { ADJUSTMENTS, type Recording, recordingOf } from "./recording.js";
-import { evenlySpaced, type RecordedSession, sessionsOf } from "./sessions.js";
+import { sessionsOf } from "./sessions.js";
 
 export interface BillSettings extends RoleSettings {
   /** For each number, the logs are played once, with so many conversations to a session. */
@@ -38,6 +38,9 @@ export interface Bill {
   adjusted: Remark[];
 }
 
+/** Told how many sessions of a `join` have been played. */
+export type OnProgress = (progress: { join: number; done: number; wanted: number }) => void;
+
 /** With no prices, a cached token and an output token are assumed to cost these multiples of an input token. */
 export const ASSUMED = { cached: 0.1, output: 6 };
 const IN_TOKENS: Prices = { input: 1e6, cached: ASSUMED.cached * 1e6, output: ASSUMED.output * 1e6 };
@@ -50,34 +53,13 @@ export async function billOf(
   conversations: readonly Conversation[],
   logs: string,
   settings: BillSettings,
-  onProgress?: (done: number, all: number) => void,
+  onProgress?: OnProgress,
 ): Promise<Bill> {
-  const { writes, prices, limit = Number.POSITIVE_INFINITY } = settings;
+  const { writes, prices } = settings;
   const toolsSeen = toolsSeenIn(conversations)([]);
   const all = conversations.map((each) => recordingOf(each, toolsSeen));
   checkWrites(writes, all, logs);
-  const skips = all
-    .filter(({ turns }) => turns.length === 0)
-    .map(({ id }) => ({ id, reason: "No message of a user's has an answer" }));
-  const playable = all.filter(({ turns }) => turns.length > 0);
-
-  const planned = settings.join.flatMap((join) => {
-    const { sessions, leftOver } = sessionsOf(playable, join);
-    const reason = `At --join ${join}, too few with the same source and tools were left to fill a session`;
-    skips.push(...leftOver.map(({ id }) => ({ id, reason })));
-    return evenlySpaced(sessions, Math.max(1, Math.floor(limit / join)));
-  });
-
-  const played: PlayedSession[] = [];
-  const used = new Set<Recording>();
-  for (const [index, session] of planned.entries()) {
-    const outcome = await onBaton(session, settings);
-    if (Array.isArray(outcome)) {
-      played.push(billSession(session, outcome, prices ?? IN_TOKENS));
-      for (const recording of session.recordings) used.add(recording);
-    } else skips.push(...skipsFor(session, outcome));
-    onProgress?.(index + 1, planned.length);
-  }
+  const { played, skips, used } = await playAll(all, settings, onProgress);
 
   const skipped = [...groupBy(skips, ({ reason }) => reason)].map(([reason, some]) => ({
     reason,
@@ -103,15 +85,52 @@ export async function billOf(
       calls.filter(({ missing }) => missing.length > 0).map((call) => ({ join, ...call })),
     ),
     skipped,
-    adjusted: adjustmentsTo([...used]),
+    adjusted: adjustmentsTo(used),
   };
 }
 
-/** A session that Baton cannot follow is billed on neither side, and each of its conversations is named. */
-function skipsFor({ recordings }: RecordedSession, departure: Departure) {
-  const where =
-    recordings.length > 1 ? `At --join ${recordings.length}, their session stopped in ${departure.id}. ` : "";
-  return recordings.map(({ id }) => ({ id, reason: where + departure.reason }));
+/** Plays the recordings once for each `join`. What Baton cannot follow is billed on neither side. */
+async function playAll(all: readonly Recording[], settings: BillSettings, onProgress?: OnProgress) {
+  const { prices, limit = Number.POSITIVE_INFINITY } = settings;
+  const skips = all
+    .filter(({ turns }) => turns.length === 0)
+    .map(({ id }) => ({ id, reason: "No message of a user's has an answer" }));
+  const playable = new Set(all.filter(({ turns }) => turns.length > 0));
+  const played: PlayedSession[] = [];
+  const used = new Set<Recording>();
+
+  for (const join of settings.join) {
+    const waiting = new Set(playable);
+    for (let done = 0; ; ) {
+      const { sessions, leftOver } = sessionsOf([...waiting], join);
+      const possible = done + sessions.length;
+      const wanted = Math.min(possible, Math.max(1, Math.floor(limit / join)));
+      onProgress?.({ join, done, wanted });
+      // Logs are often sorted by source or by date, so a limited run takes its sessions evenly spaced.
+      const session = done < wanted && sessions[Math.floor((done * possible) / wanted) - done];
+      if (!session) {
+        const reason = `At --join ${join}, too few with the same source and tools were left to fill a session`;
+        skips.push(...leftOver.map(({ id }) => ({ id, reason })));
+        break;
+      }
+
+      const outcome = await onBaton(session, settings);
+      if (Array.isArray(outcome)) {
+        played.push(billSession(session, outcome, prices ?? IN_TOKENS));
+        for (const recording of session.recordings) {
+          waiting.delete(recording);
+          used.add(recording);
+        }
+        done++;
+      } else {
+        // Only the conversation that Baton could not follow is lost. Another takes its place in the session.
+        skips.push({ id: outcome.recording.id, reason: outcome.reason });
+        waiting.delete(outcome.recording);
+        playable.delete(outcome.recording);
+      }
+    }
+  }
+  return { played, skips, used: [...used] };
 }
 
 function checkWrites(writes: readonly string[], recordings: readonly Recording[], logs: string): void {

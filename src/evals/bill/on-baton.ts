@@ -6,6 +6,7 @@ import { z } from "zod";
 import { defineWorkflow } from "../../contracts/define-workflow.js";
 import { InputError } from "../../contracts/errors.js";
 import type { JsonObject } from "../../contracts/json.js";
+import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { ModelRequest } from "../../models/request.js";
@@ -14,7 +15,7 @@ import { memoryStorage } from "../../runtime/storage/memory-storage.js";
 import { effectName } from "../cases/replay-workflow.js";
 import { sameArguments } from "../score/same-call.js";
 import { type Exchange, NO_REPLY } from "./as-recorded.js";
-import { type Answer, type Call, endsInReply, type Turn } from "./recording.js";
+import { type Answer, type Call, endsInReply, type Recording, type Turn } from "./recording.js";
 import type { RecordedSession } from "./sessions.js";
 
 export interface RoleSettings {
@@ -26,8 +27,8 @@ export interface RoleSettings {
 
 /** Baton did something that the recording has no answer to. */
 export interface Departure {
+  recording: Recording;
   reason: string;
-  id: string;
 }
 
 /** Plays a session through the real graph, and gives the model calls that Baton made. */
@@ -36,29 +37,39 @@ export async function onBaton(
   settings: RoleSettings,
 ): Promise<Exchange[] | Departure> {
   const model = new Playback();
-  let id = session.recordings[0]?.id ?? "";
+  const problems: string[] = [];
+  const onEvent = (event: LedgerEvent) => {
+    if (event.type === "review.failed") problems.push(...event.payload.problems);
+  };
+  let [recording] = session.recordings;
   try {
     const workflow = workflowOf(session, settings, model);
     const models = { default: model, streaming: false, attempts: 1 };
     const runtime = new Runtime({ workflows: [workflow], storage: memoryStorage(), models });
     const opening = session.opening.map(toLangChain);
     let sessionId: string | undefined;
-    for (const recording of session.recordings) {
-      id = recording.id;
+    for (recording of session.recordings) {
       for (const turn of recording.turns) {
         model.cue(turn);
         const run = await (sessionId
-          ? runtime.send(sessionId, turn.user)
-          : runtime.start(workflow.name, { messages: [...opening, new HumanMessage(turn.user)] }));
+          ? runtime.send(sessionId, turn.user, { onEvent })
+          : runtime.start(
+              workflow.name,
+              { messages: [...opening, new HumanMessage(turn.user)] },
+              { onEvent },
+            ));
         sessionId = run.sessionId;
+        if (problems.length > 0)
+          return { recording, reason: `Baton's review would have refused a call: ${problems.join("; ")}` };
         const [question] = run.pending;
-        if (question) return { id, reason: `Baton would have asked staff: ${question.question}` };
-        if (!model.isInStep) return { id, reason: "Baton's model calls did not match the recorded ones" };
+        if (question) return { recording, reason: `Baton would have asked staff: ${question.question}` };
+        if (!model.isInStep)
+          return { recording, reason: "Baton's model calls did not match the recorded ones" };
       }
     }
     return model.exchanges;
   } catch (error) {
-    if (error instanceof InputError) return { id, reason: `Baton refused it: ${error.message}` };
+    if (error instanceof InputError) return { recording, reason: `Baton refused it: ${error.message}` };
     throw error;
   }
 }

@@ -4,7 +4,7 @@ import type { Recording } from "./recording.js";
 
 /** Recordings that are played one after another as one session. It has the instructions and opening of the first. */
 export interface RecordedSession extends Pick<Recording, "instructions" | "tools" | "opening"> {
-  recordings: Recording[];
+  recordings: [Recording, ...Recording[]];
 }
 
 /** Every `join` recordings of one agent as a session, in the file's order, and those too few to make another. */
@@ -14,10 +14,10 @@ export function sessionsOf(recordings: readonly Recording[], join: number) {
   for (const same of groupBy(recordings, ({ agent }) => agent).values()) {
     for (let from = 0; from < same.length; from += join) {
       const some = same.slice(from, from + join);
-      const [first] = some;
+      const [first, ...others] = some;
       if (first && some.length === join) {
         const { instructions, opening } = first;
-        sessions.push({ instructions, opening, tools: toolsOf(some), recordings: some });
+        sessions.push({ instructions, opening, tools: toolsOf(some), recordings: [first, ...others] });
       } else leftOver.push(...some);
     }
   }
@@ -26,13 +26,4 @@ export function sessionsOf(recordings: readonly Recording[], join: number) {
 
 function toolsOf(recordings: readonly Recording[]): ToolSpec[] {
   return [...new Map(recordings.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool])).values()];
-}
-
-/** Logs are often sorted by source or by date, so the first few would be a poor sample. */
-export function evenlySpaced<Item>(items: readonly Item[], most: number): Item[] {
-  const count = Math.min(most, items.length);
-  return Array.from(
-    { length: count },
-    (_, index) => items[Math.floor((index * items.length) / count)] as Item,
-  );
 }

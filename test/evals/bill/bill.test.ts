@@ -107,14 +107,19 @@ test("what cannot be played is named, and billed on neither side", async () => {
   ]);
 });
 
-test("a write that review would refuse is not billed as though it had run", async () => {
+test("a write that review would refuse costs its conversation, and not the session that it was in", async () => {
   const invented = [
     calling("", ["a", "renew", { loan: "LN-9999" }]),
     result("a", "Renewed."),
     agent("Done."),
   ];
-  const records = [renewal(1), { ...renewal(2), messages: [user("Renew my loan."), ...invented] }];
-  const { skipped } = await bill(records, { writes: ["renew"] });
+  const records = [
+    renewal(1),
+    { ...renewal(2), messages: [user("Renew my loan."), ...invented] },
+    renewal(3),
+  ];
+  const { byJoin, skipped } = await bill(records, { writes: ["renew"], join: [2] });
+  expect(byJoin).toMatchObject([{ sessions: 1, turns: 6 }]);
   expect(skipped).toEqual([{ reason: expect.stringContaining("LN-9999"), ids: ["renewal-2"] }]);
 });
 
@@ -131,7 +136,7 @@ test("only conversations of one source are joined, and those left over are named
   const records = renewals(4).map((each, number) => ({ ...each, source: number === 1 ? "phone" : "desk" }));
   const { byJoin, skipped } = await bill(records, { join: [2] });
   expect(byJoin).toMatchObject([{ join: 2, sessions: 1, turns: 6 }]);
-  expect(skipped).toEqual([{ reason: expect.stringContaining("--join 2"), ids: ["renewal-3", "renewal-1"] }]);
+  expect(skipped).toEqual([{ reason: expect.stringContaining("--join 2"), ids: ["renewal-1", "renewal-3"] }]);
 });
 
 test("a limit bounds the conversations of each join, and leaves at least one session", async () => {
