@@ -5,9 +5,8 @@ import { expect, test } from "vitest";
 import { TESTS_THAT_NEED } from "./optional-parts.js";
 
 /** A folder of `src` imports only from those before it. */
-const LAYERS = "contracts packets ledger models nodes graph runtime workflows evals worker console cli".split(
-  " ",
-);
+const LAYERS =
+  "contracts formats packets ledger models nodes graph runtime workflows evals worker console cli".split(" ");
 
 /** The files that a fork edits when it deletes a part. No other may import from that part. */
 const REGISTERED_IN = {

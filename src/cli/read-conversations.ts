@@ -1,4 +1,4 @@
-import { type Conversation, parseConversations } from "../contracts/conversation.js";
+import { type Conversation, parseConversations } from "../formats/conversation.js";
 import { readText } from "./files.js";
 
 export async function readConversations(file: string): Promise<Conversation[]> {

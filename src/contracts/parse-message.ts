@@ -61,7 +61,7 @@ const Fields = z.object({
 type Fields = z.infer<typeof Fields>;
 
 /** LangChain writes a message in two ways: by `JSON.stringify`, and by `toDict`. */
-function unwrap(value: unknown): unknown {
+export function unwrap(value: unknown): unknown {
   if (!isObject(value)) return value;
   if (isObject(value.kwargs) && Array.isArray(value.id)) {
     return { ...value.kwargs, type: String(value.id.at(-1)).replace(/Message(Chunk)?$/, "") };

@@ -8,7 +8,6 @@ import {
   StateSchema,
 } from "@langchain/langgraph";
 import { z } from "zod";
-import { parseMessages } from "../contracts/conversation.js";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
 import type { Entry, LedgerHead } from "../contracts/ledger-event.js";
@@ -23,6 +22,7 @@ import {
   type Update,
 } from "../contracts/session.js";
 import type { Workflow } from "../contracts/workflow.js";
+import { parseMessages } from "../formats/parse-messages.js";
 import { chain } from "../ledger/chain.js";
 import type { Parts, Step } from "../nodes/step.js";
 import { FORMAT_1_CHANNELS, isFormat1, upgrade } from "./upgrade.js";
@@ -53,7 +53,11 @@ function history(inputSchema: typeof MessagesDeltaValue.inputSchema) {
 
 const NewMessages = z.custom<Messages>().superRefine((given, context) => {
   try {
-    parseMessages(messagesDeltaReducer([], [given]), "The input");
+    const messages = messagesDeltaReducer([], [given]);
+    const users = parseMessages(messages, "The input").filter(({ role }) => role === "user");
+    // The state keeps these messages as they are, so a result among a user's blocks would be read as their words.
+    if (users.length < messages.filter(({ type }) => type === "human").length)
+      context.addIssue("The input has a tool's result in a user's message. Pass it as a tool message.");
   } catch (error) {
     context.addIssue(messageOf(error));
   }

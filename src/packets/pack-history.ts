@@ -1,8 +1,8 @@
 import type { Context } from "../contracts/context-policy.js";
-import { parseMessages } from "../contracts/conversation.js";
+import { parseMessages } from "../formats/parse-messages.js";
 import { packMessages } from "./pack-messages.js";
 
-/** A packet from OpenAI's or LangChain's messages, with no workflow, model or database. */
+/** A packet from messages in any format that Baton reads, with no workflow, model or database. */
 export function packHistory(
   messages: readonly unknown[],
   { goal, budget }: { goal?: string; budget: number },

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { Mutex } from "async-mutex";
 import { z } from "zod";
 import { Approver, beyondAuthority } from "../contracts/approver.js";
-import { parseMessages } from "../contracts/conversation.js";
 import { Claiming, Decision, UserText } from "../contracts/decision.js";
 import { parseInput, RefusedError } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
 import { Time } from "../contracts/time.js";
+import { parseMessages } from "../formats/parse-messages.js";
 import { exceedsAuthority } from "../nodes/human/decide.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
@@ -19,7 +19,7 @@ import type { StoredSession } from "./storage/session-table.js";
 export const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters, digits, _ . : or -");
 
 export interface Start {
-  /** OpenAI's or LangChain's messages. */
+  /** In any of the formats that docs/command-line.md lists. */
   messages: readonly unknown[];
   /** What the caller knows to be true, such as who is signed in, under the workflow's `context` schema. */
   context?: unknown;

@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { parseConversations } from "../../src/contracts/conversation.js";
 import { findArm } from "../../src/evals/arms/arms.js";
 import { type ReplayOptions, replayOf } from "../../src/evals/cases/replay.js";
 import { PaidResponder } from "../../src/evals/run/paid.js";
+import { parseConversations } from "../../src/formats/conversation.js";
 import { modelsFromEnv } from "../../src/models/openai.js";
 import { emptyDir } from "../fixtures/databases.js";
 import { type Respond, startOpenAiServer } from "../fixtures/openai-server.js";

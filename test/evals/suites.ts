@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { parseConversations } from "../../src/contracts/conversation.js";
 import { loadSuite } from "../../src/evals/cases/load-suite.js";
+import { parseConversations } from "../../src/formats/conversation.js";
 import { support } from "../../src/workflows/support/workflow.js";
 
 export const TWICE = { user: "I was charged twice for order A-1047. Please refund one charge." };

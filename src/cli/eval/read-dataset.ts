@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import { parseConversations } from "../../contracts/conversation.js";
 import { InputError } from "../../contracts/errors.js";
 import { isObject, parseJson } from "../../contracts/json.js";
 import type { Dataset } from "../../evals/cases/case.js";
 import { loadSuite } from "../../evals/cases/load-suite.js";
 import { replayOf } from "../../evals/cases/replay.js";
 import { loadSimulation } from "../../evals/simulation/load-simulation.js";
+import { parseConversations } from "../../formats/conversation.js";
 import { findWorkflow } from "../../runtime/host.js";
 import { readText } from "../files.js";
 import { importDefault } from "../import-default.js";

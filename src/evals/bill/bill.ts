@@ -1,5 +1,5 @@
-import type { Conversation } from "../../contracts/conversation.js";
 import { InputError } from "../../contracts/errors.js";
+import type { Conversation } from "../../formats/conversation.js";
 import { groupBy } from "../../packets/group-by.js";
 import { toolsSeenIn } from "../cases/recorded-calls.js";
 import type { Prices } from "../run/prices.js";

@@ -1,6 +1,6 @@
-import type { Conversation } from "../../contracts/conversation.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
 import type { Message, ToolCall, ToolSpec } from "../../contracts/message.js";
+import type { Conversation } from "../../formats/conversation.js";
 
 /** A conversation as turns that can be played. Both the recorded agent and Baton are billed on this form. */
 export interface Recording {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { parseMessages } from "../../contracts/conversation.js";
 import { InputError, parseInput } from "../../contracts/errors.js";
 import type { Message } from "../../contracts/message.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import { parseMessages } from "../../formats/parse-messages.js";
 import { findWorkflow } from "../../runtime/host.js";
 import type { Case, Dataset } from "./case.js";
 import { Play, type Script } from "./play-suite.js";

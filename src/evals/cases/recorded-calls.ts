@@ -1,6 +1,6 @@
-import type { Conversation } from "../../contracts/conversation.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
 import type { ToolSpec } from "../../contracts/message.js";
+import type { Conversation } from "../../formats/conversation.js";
 
 export interface RecordedCall {
   /** Its place among the record's calls, from 1. */

@@ -1,9 +1,9 @@
 import type { ContextPolicy } from "../../contracts/context-policy.js";
-import type { Conversation } from "../../contracts/conversation.js";
 import { InputError } from "../../contracts/errors.js";
 import type { ToolSpec } from "../../contracts/message.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import type { Conversation } from "../../formats/conversation.js";
 import { packetPolicy } from "../../packets/compile.js";
 import { groupBy } from "../../packets/group-by.js";
 import { renderHistory } from "../../packets/history.js";

@@ -1,5 +1,5 @@
-import { parseConversations } from "../../../src/contracts/conversation.js";
 import { type BillSettings, billOf } from "../../../src/evals/bill/bill.js";
+import { parseConversations } from "../../../src/formats/conversation.js";
 
 export const system = (content: string) => ({ role: "system", content });
 export const user = (content: string) => ({ role: "user", content });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseConversations } from "../../src/contracts/conversation.js";
 import { InputError } from "../../src/contracts/errors.js";
 import { INPUT_LIMITS } from "../../src/contracts/limits.js";
+import { parseConversations } from "../../src/formats/conversation.js";
 
 const json = JSON.stringify;
 const hi = { role: "user", content: "你好\0\ud800" };

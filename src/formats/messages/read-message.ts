@@ -1,0 +1,132 @@
+import { InputError } from "../../contracts/errors.js";
+import { isObject, type Json, leavesOf } from "../../contracts/json.js";
+import type { Message } from "../../contracts/message.js";
+import { parseMessage, unwrap } from "../../contracts/parse-message.js";
+import { fieldsOf, itemsOf } from "../fields.js";
+import { invocationsOf } from "./ai-sdk.js";
+import { type Block, mark, type Part, type Result } from "./part.js";
+import { kindOf, readBlock, textOfResult } from "./read-block.js";
+
+/** Keys that hold nothing that was said, so that a message with no others is truly empty. */
+const SAYS_NOTHING =
+  /^(role|type|name|status|.*(id|_at|At|time|timestamp|metadata|kwargs|reason)|reasoning.*)$/;
+
+/** Reads a message of any format. It may be several in OpenAI's form, where each tool result is a message. */
+export function readMessage(value: unknown, place: string): Message[] {
+  const given = unwrap(value);
+  if (typeof given !== "object" || given === null) return [parseMessage(given, place)];
+  const fields: Block = { ...given };
+  const blocks = blocksOf(fields);
+  const bare = parseMessage(
+    { ...fields, content: blocks || isObject(fields.content) ? null : fields.content },
+    place,
+  );
+
+  if (blocks && (bare.role !== "tool" || blocks.some(isAboutCall))) {
+    return assemble(bare, partsOf(blocks, bare, place, blocks === fields.parts), place);
+  }
+  if (blocks || isObject(fields.content)) {
+    if (bare.role !== "tool") return [parseMessage(fields, place)];
+    return [parseMessage({ ...fields, content: textOfResult({ content: blocks ?? fields.content }) }, place)];
+  }
+  const isEmpty = fields.content === undefined && !bare.text && !bare.toolCalls;
+  const holdsSomething = (key: string) =>
+    !SAYS_NOTHING.test(key) && leavesOf(fields[key] as Json).some(Boolean);
+  const unread = isEmpty && Object.keys(fields).find(holdsSomething);
+  if (unread) {
+    throw new InputError(
+      `${place} has no content, and Baton cannot read its "${unread.slice(0, 40)}". Put its words in "content".`,
+    );
+  }
+  return [bare];
+}
+
+/** An item of the Responses API is a block that stands among the messages, with no role. */
+export function readItem(value: unknown, place: string): Message[] | undefined {
+  const { role, type, content } = fieldsOf(value);
+  // LangChain's messages have a `type` in place of a role too.
+  if (role !== undefined || typeof type !== "string" || (content !== undefined && type !== "reasoning"))
+    return undefined;
+  if (type === "item_reference" || type === "compaction") {
+    throw new InputError(
+      `${place} has the type "${type}", whose content only OpenAI can read. Log the items that it stands for.`,
+    );
+  }
+  const parts = readBlock(value);
+  if (parts?.length === 0) return [];
+  const isAssistants = parts?.[0]?.kind !== "text" || type === "image_generation_call";
+  return parts && isAssistants ? assemble({ role: "assistant", text: "" }, parts, place) : undefined;
+}
+
+function blocksOf(fields: Block): unknown[] | undefined {
+  const { parts, content, content_blocks: standard, audio } = fields;
+  const own = [parts, content, standard].map(itemsOf).find((list) => list.length > 0);
+  const spoken = audio && !content ? [fieldsOf(audio).transcript ?? { type: "audio" }] : [];
+  const beside = [...invocationsOf(fields), ...spoken];
+  return own ?? (beside.length > 0 ? [...beside, ...(content ? [content] : [])] : undefined);
+}
+
+/** A tool's message either is one result, as OpenAI's is, or holds blocks that each name their call. */
+function isAboutCall(block: unknown): boolean {
+  return /^tool(-|_call)/.test(kindOf(block)) || readBlock(block)?.[0]?.kind === "result";
+}
+
+/**
+ * Providers keep adding types of block to `content`. An unknown one there leaves a mark, as long as something beside it
+ * can be read. Anything else that is unknown is refused.
+ */
+function partsOf(blocks: unknown[], bare: Message, place: string, isStrict: boolean): Part[] {
+  const read = blocks.map(readBlock);
+  const isRead = Boolean(bare.toolCalls) || read.some((parts) => parts?.some(({ kind }) => kind !== "step"));
+  const isWordless = !isRead && bare.role === "user";
+  return blocks.flatMap((block, index) => {
+    const parts = read[index];
+    if (parts && !isWordless) return parts;
+    if (isRead && !isStrict && bare.role !== "tool" && isObject(block)) return mark(kindOf(block));
+    throw new InputError(
+      `${place}, block ${index + 1}: Baton cannot read this "${kindOf(block).slice(0, 40)}". Give it as text, or take it out.`,
+    );
+  });
+}
+
+/** Puts parts in OpenAI's order: what the model said and called in one step, then a message for each result. */
+function assemble(bare: Message, parts: Part[], place: string): Message[] {
+  const { toolCalls: ownCalls = [], ...labels } = bare;
+  const messages: Message[] = [];
+  let texts: string[] = [];
+  let calls: Extract<Part, { kind: "call" }>[] = [];
+  const addResult = (result: Result) => {
+    const { id = bare.toolCallId, name } = result;
+    messages.push(
+      parseMessage({ role: "tool", content: textOfResult(result), tool_call_id: id, name }, place),
+    );
+  };
+  const endStep = () => {
+    if (texts.length > 0 || calls.length > 0) {
+      messages.push({
+        ...labels,
+        ...parseMessage({ role: bare.role, content: texts, tool_calls: calls }, place),
+      });
+    }
+    for (const { result } of calls) if (result) addResult(result);
+    [texts, calls] = [[], []];
+  };
+
+  // LangChain repeats a message's calls among its blocks.
+  const own = ownCalls.map((call): Part => ({ kind: "call", ...call }));
+  const isRepeat = (part: Part) => part.kind === "call" && ownCalls.some(({ name }) => name === part.name);
+  for (const part of [...parts.filter((each) => !isRepeat(each)), ...own]) {
+    if (part.kind === "call") calls.push(part);
+    else if (part.kind === "step") endStep();
+    else if (part.kind === "text") {
+      if (calls.some(({ result }) => result)) endStep();
+      texts.push(part.text);
+    } else {
+      // What a user adds to results comes after them all.
+      if (bare.role === "assistant") endStep();
+      addResult(part);
+    }
+  }
+  endStep();
+  return messages.length > 0 || bare.role === "tool" ? messages : [bare];
+}
