@@ -83,7 +83,10 @@ function readRecord({ value, place }: Placed, index: number): Conversation {
   // A record with `messages` is a whole conversation. Any other is a request, which may have its response beside it.
   const reply = isWhole
     ? []
-    : readResponse(decoded(exchange.response ?? exchange.output), `${place}, response`);
+    : readResponse(
+        decoded(exchange.response ?? exchange.output ?? exchange.completion),
+        `${place}, response`,
+      );
   return {
     ...record,
     id: record.id ?? number,

@@ -37,6 +37,13 @@ test("an input that is text is one user message", () => {
   expect(read({ input: "Hi" })[0].messages).toEqual([{ role: "user", text: "Hi" }]);
 });
 
+test("a prompt's completion is the reply", () => {
+  expect(read({ prompt: "Hi", completion: "Hello" })[0].messages[1]).toEqual({
+    role: "assistant",
+    text: "Hello",
+  });
+});
+
 test("a record with messages may use `output` and `system` for its own ends", () => {
   expect(read({ ...openAi, output: "passed", system: { name: "crm" } })[0].messages).toEqual(
     expected.messages,

@@ -56,6 +56,11 @@ test.each([
     { role: "assistant", content: null, audio: { transcript: "Hi" } },
     ["assistant: Hi"],
   ],
+  [
+    "a UI message's attachment leaves a mark",
+    { role: "user", content: "", experimental_attachments: [{ url: "a.png" }] },
+    ["user: [file]"],
+  ],
   ["an empty message stays empty", { role: "assistant", id: "1", tool_calls: [] }, ["assistant: "]],
   [
     "a provider's own tool is a call and a result",
@@ -143,6 +148,7 @@ test.each([
     { role: "user", body: "Hi" },
     'message 2 has no content, and Baton cannot read its "body"',
   ],
+  ["a user's words beside null", { role: "user", content: null, text: "Hi" }, 'cannot read its "text"'],
   ["a reference to an item", { type: "item_reference", id: "msg_1" }, "whose content only OpenAI can read"],
   ["an unknown item", { type: "teleport_call" }, 'message 2 has the unknown role "teleport_call"'],
   ["a call with no name", assistant({ toolUse: { input: {} } }), "message 2: tool_calls.0.name"],

@@ -16,29 +16,28 @@ export function readMessage(value: unknown, place: string): Message[] {
   const given = unwrap(value);
   if (typeof given !== "object" || given === null) return [parseMessage(given, place)];
   const fields: Block = { ...given };
+  const withContent = (content: unknown) => parseMessage({ ...fields, content }, place);
+  const bare = withContent(null);
   const blocks = blocksOf(fields);
-  const bare = parseMessage(
-    { ...fields, content: blocks || isObject(fields.content) ? null : fields.content },
-    place,
-  );
 
-  if (blocks && (bare.role !== "tool" || blocks.some(isAboutCall))) {
-    return assemble(bare, partsOf(blocks, bare, place, blocks === fields.parts), place);
+  if (bare.role === "tool" && (blocks ? !blocks.some(isAboutCall) : isObject(fields.content))) {
+    return [withContent(textOfResult({ content: blocks ?? fields.content }))];
   }
-  if (blocks || isObject(fields.content)) {
-    if (bare.role !== "tool") return [parseMessage(fields, place)];
-    return [parseMessage({ ...fields, content: textOfResult({ content: blocks ?? fields.content }) }, place)];
-  }
-  const isEmpty = fields.content === undefined && !bare.text && !bare.toolCalls;
-  const holdsSomething = (key: string) =>
-    !SAYS_NOTHING.test(key) && leavesOf(fields[key] as Json).some(Boolean);
-  const unread = isEmpty && Object.keys(fields).find(holdsSomething);
-  if (unread) {
+  if (blocks) return assemble(bare, partsOf(blocks, bare, place, itemsOf(fields.parts).length > 0), place);
+
+  // Only a model or a tool has cause to give `null`.
+  const lacksContent = fields.content === undefined || (fields.content === null && bare.role === "user");
+  if (lacksContent && !bare.text && !bare.toolCalls) refuseOtherKeys(fields, place);
+  return [withContent(fields.content)];
+}
+
+function refuseOtherKeys(fields: Block, place: string): void {
+  for (const [key, value] of Object.entries(fields)) {
+    if (SAYS_NOTHING.test(key) || !leavesOf(value as Json).some(Boolean)) continue;
     throw new InputError(
-      `${place} has no content, and Baton cannot read its "${unread.slice(0, 40)}". Put its words in "content".`,
+      `${place} has no content, and Baton cannot read its "${key.slice(0, 40)}". Put its words in "content".`,
     );
   }
-  return [bare];
 }
 
 /** An item of the Responses API is a block that stands among the messages, with no role. */
@@ -58,12 +57,15 @@ export function readItem(value: unknown, place: string): Message[] | undefined {
   return parts && isAssistants ? assemble({ role: "assistant", text: "" }, parts, place) : undefined;
 }
 
+/** A message's blocks, with what some formats keep beside them, or `undefined` if it has at most plain text. */
 function blocksOf(fields: Block): unknown[] | undefined {
   const { parts, content, content_blocks: standard, audio } = fields;
   const own = [parts, content, standard].map(itemsOf).find((list) => list.length > 0);
+  const words = typeof content === "string" && content ? [content] : [];
   const spoken = audio && !content ? [fieldsOf(audio).transcript ?? { type: "audio" }] : [];
-  const beside = [...invocationsOf(fields), ...spoken];
-  return own ?? (beside.length > 0 ? [...beside, ...(content ? [content] : [])] : undefined);
+  const files = itemsOf(fields.experimental_attachments).map(() => ({ type: "file" }));
+  const blocks = [...(own ?? [...invocationsOf(fields), ...words]), ...spoken, ...files];
+  return own || blocks.length > words.length ? blocks : undefined;
 }
 
 /** A tool's message either is one result, as OpenAI's is, or holds blocks that each name their call. */
