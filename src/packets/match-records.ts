@@ -9,7 +9,7 @@ import { closeness, ON_TOPIC, type Topic, termsOfFact } from "./topic.js";
 interface Mention {
   terms: ReadonlySet<string>;
   weight: number;
-  /** An aside is off the topic, and names no id. It counts only for tools on the topic. */
+  /** An aside is off the topic, and names no id or exact amount. It counts only for tools on the topic. */
   isAside?: boolean;
 }
 
@@ -64,20 +64,21 @@ export function matchRecords(material: Material, goal: string, topic: Topic): Ma
 }
 
 function mentionsIn({ facts, turns }: Material, goal: string, topic: Topic): Mention[] {
-  const said = turns.flatMap(({ role, age, excerpts }) => {
-    const weight = recency(age) * (role === "user" ? 1 : 1 - RULES.assistantMention);
-    return excerpts.flatMap(({ terms, identifiers }) => {
-      const isOffTopic = closeness(terms, topic) < ON_TOPIC;
-      return isOffTopic && age >= RECENT_TURNS
-        ? []
-        : { terms, weight, isAside: isOffTopic && !identifiers.some(isId) };
-    });
-  });
+  const said = turns.flatMap((turn) =>
+    turn.excerpts.flatMap(({ role, age, terms, identifiers, parent }) => {
+      const weight = recency(age) * (role === "assistant" && parent ? 1 - RULES.listedOnly : 1);
+      if (closeness(terms, topic) >= ON_TOPIC) return { terms, weight };
+      if (age >= RECENT_TURNS) return [];
+      // An amount can recur by chance, so it counts only in a message that touches the topic.
+      const isExact = [...terms].some(isIdentifier) && countShared(turn.terms, topic.weights) > 0;
+      return { terms, weight, isAside: !isExact && !identifiers.some(isId) };
+    }),
+  );
   // A confirmed fact comes from a result, and would only point back at it.
   const stated = facts.filter(({ standing }) => standing === "stated");
   return [
     ...said,
-    ...stated.map((fact) => ({ terms: termsOfFact(fact), weight: RULES.factWords })),
+    ...stated.map((fact) => ({ terms: termsOfFact(fact), weight: RULES.knownWords })),
     { terms: termsOf(goal), weight: 1 },
   ].slice(-WORK_LIMIT);
 }

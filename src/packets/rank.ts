@@ -1,42 +1,36 @@
 import type { ContextRequest } from "../contracts/context-policy.js";
-import { type Excerpt, isYesOrNo } from "./excerpts.js";
+import type { Excerpt } from "./excerpts.js";
 import type { Item, Material } from "./material.js";
 import type { ToolRecord } from "./records.js";
 import { renderFact } from "./render-facts.js";
 import { renderRecord } from "./render-records.js";
-import { MIN_SCORE, RULES } from "./rules.js";
+import { BYTES_PER_TOKEN, RULES } from "./rules.js";
 import { scoreExcerpts } from "./score-excerpts.js";
 import { scoreRecords } from "./score-records.js";
 import { standingNeeds } from "./standing-needs.js";
 import { countShared } from "./terms.js";
 import { addTerms, closeness, findTopic, type Topic, termsOfFact } from "./topic.js";
 
-/** Shares of the budget go by this estimate. The packet itself is counted exactly. */
-const BYTES_PER_TOKEN = 3.5;
-
 /** The items that bear on the request, the most useful first. What is unrelated is not in the list. */
 export function rank(material: Material, request: ContextRequest): Item[] {
   const { turns } = material;
   const topic = findTopic(material, request);
   const ofRecords = scoreRecords(material, request, topic);
-  for (const [{ terms }, score] of ofRecords)
-    if (score >= 3 * MIN_SCORE) addTerms(topic, terms, RULES.recordWords);
+  for (const { terms } of ofRecords.keys()) addTerms(topic, terms, RULES.knownWords);
   const ofExcerpts = scoreExcerpts(turns, topic);
 
-  const at = turns.findLastIndex(({ role }) => role === "user");
-  const newest = bestFirst(turns[at]?.excerpts ?? [], (each) => ofExcerpts.get(each) ?? 0);
+  const asked = turns.findLast(({ role }) => role === "user")?.excerpts ?? [];
+  const newest = bestFirst(asked, (each) => ofExcerpts.get(each) ?? 0);
   // Greetings and thanks wait for spare room, unless they are all that the message holds.
   const said = newest.filter((each) => topic.exchange.has(each));
   const facts = bestFirst(material.facts.toReversed(), (fact) => closeness(termsOfFact(fact), topic));
-  const answered = newest.some(isYesOrNo) ? (turns[at - 1]?.excerpts ?? []) : [];
-  const proposal = answered.filter((each) => topic.exchange.has(each));
 
   const room = (share: number) => share * request.budget * BYTES_PER_TOKEN;
   const lead = [
     ...upTo(room(RULES.newestMessage), said.length > 0 ? said : newest),
     ...upTo(room(RULES.standingNeeds), standingNeeds(turns, topic)),
     ...upTo(room(RULES.facts), facts),
-    ...(upTo(room(RULES.wholeProposal), proposal).length === proposal.length ? proposal : []),
+    ...(upTo(room(RULES.wholeProposal), topic.proposal).length < topic.proposal.length ? [] : topic.proposal),
   ];
   const rest = mostUsefulFirst([...ofExcerpts, ...ofRecords], lead, topic);
   return [...new Set([...lead, ...rest, ...newest.filter((each) => !said.includes(each)), ...facts])];

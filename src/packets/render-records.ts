@@ -12,21 +12,30 @@ export function renderResult(result: ToolResult, shown: readonly ToolRecord[]): 
   const own = shown.filter((record) => record === head || record.isDetail).flatMap(({ fields }) => fields);
   const news = own.filter((field) => !repeatsArgument(field, args));
   const part = shown.length < records.length ? ` [part of ${plain(artifact.id)}]` : "";
-  const lines = [`- ${renderCall(result)}${part}${news.length > 0 ? `: ${renderFields(news)}` : ""}`];
-
   const rest = shown.filter((record) => record !== head && !record.isDetail && record.fields.length > 0);
-  for (const [index, record] of rest.entries()) {
-    const name = renderName(record.path || "result");
-    const label = record.path === rest[index - 1]?.path ? name : name + countOf(record.path, rest, records);
-    const continues = alike(record, rest[index - 1]);
-    if (!continues && !alike(record, rest[index + 1])) {
-      lines.push(`  ${label}: ${renderFields(record.fields)}`);
-      continue;
-    }
-    if (!continues) lines.push(`  ${label}: ${namesOf(record.fields).join("|")}`.trimEnd());
-    lines.push(`   |${record.fields.map(([, value]) => renderValue(value)).join("|")}`);
-  }
-  return lines;
+  const starts = rest.flatMap(({ path }, at) => (path === rest[at - 1]?.path ? [] : at));
+  return [
+    `- ${renderCall(result)}${part}${news.length > 0 ? `: ${renderFields(news)}` : ""}`,
+    ...starts.flatMap((start, at) => {
+      const path = rest[start]?.path ?? "";
+      const rows = rest.slice(start, starts[at + 1]).map(({ fields }) => fields);
+      return renderRows(renderName(path || "result") + countOf(path, rest, records), rows);
+    }),
+  ];
+}
+
+/** The fields that all rows have are columns. A row's other fields follow its last cell, each under its name. */
+function renderRows(label: string, rows: readonly Field[][]): string[] {
+  const named = (row: Field[], name: string) => row.find((field) => field[0] === name);
+  const columns = rows[0]?.filter(([name]) => rows.every((row) => named(row, name))) ?? [];
+  if (rows.length === 1 || columns.length === 0) return rows.map((row) => ` ${label}: ${renderFields(row)}`);
+  const lines = rows.map((row) => {
+    const cells = columns.map(([name]) => named(row, name) as Field);
+    const others = row.filter((field) => !cells.includes(field));
+    const texts = cells.map(([, value]) => renderValue(value));
+    return ` |${[...texts, ...(others.length > 0 ? [renderFields(others)] : [])].join("|")}`;
+  });
+  return [` ${label}: ${namesOf(columns).join("|")}`.trimEnd(), ...lines];
 }
 
 /** A large argument is shown as `…`. Its values are among the result's records. */
@@ -45,14 +54,6 @@ function countOf(path: string, shown: readonly ToolRecord[], all: readonly ToolR
     (list) => list.filter((each) => each.parent && !each.isDetail && each.path === path).length,
   );
   return some === total ? "" : ` (${some} of ${total})`;
-}
-
-function alike(a: ToolRecord, b: ToolRecord | undefined): boolean {
-  return (
-    a.path === b?.path &&
-    a.fields.length === b.fields.length &&
-    a.fields.every(([name], at) => name === b.fields[at]?.[0])
-  );
 }
 
 function renderFields(fields: readonly Field[]): string {

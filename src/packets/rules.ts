@@ -18,40 +18,30 @@ export const RULES = {
   backgroundWords: 5,
   /** If the goal touches none of the talk, the latest exchange reaches back until it has this many terms. */
   reachBack: 20,
-  /** The words of the facts belong to the topic. */
-  factWords: 0.75,
-  /** So do those of the records that score well, which finds the sentence in which one was chosen. */
-  recordWords: 0.5,
+  /** The words of facts and of related records belong to the topic, which finds the sentence in which one was chosen. */
+  knownWords: 0.75,
 
   // A sentence's score.
   /** The user's newest message cannot be understood without what it answers. */
   latestExchange: 0.65,
-  /** What the user said on the topic. */
-  userOnTopic: 0.25,
+  /** What was said on the topic. */
+  onTopic: 0.22,
   /** What the user asked for or chose needs only half as much of the topic, since losing it costs more. */
   userChoice: 0.2,
-  /** What the assistant said on the topic counts for less, since it only passes on what it was told. */
-  assistantOnTopic: 0.2,
   /** Talk counts for less with each turn that has passed. */
   olderTalk: 0.25,
-  /** Only this many turns from before the recent ones are drawn on, so that packets do not grow with a chat. */
-  fewOlderTurns: 3,
-  /** A sentence that is said again word for word loses this much of its score. */
-  saidAgain: 1,
 
   // The chance that a tool's result matters. It starts from how well the talk describes one of its records.
-  /** An assistant lists many records and the user picks one, so the assistant's mention loses this much. */
-  assistantMention: 0.6,
+  /** An assistant lists many records and the user picks one, so a mention in such a list loses this much. */
+  listedOnly: 0.6,
   /** Small numbers alone point to no record, since any quantity can equal one by chance. */
   bareNumbers: 1,
   /** A tool that is off the topic is not brought in by an aside, one shared word or an old mention of its argument. */
   sideLookUp: 1,
-  /** The result was fetched to answer the user's newest message. */
+  /** The result was fetched for the user's newest message, or is a lone record that this message answers. */
   justFetched: 0.8,
   /** But it loses this much of that if another role fetched it for a task of its own. */
   otherRolesWork: 1,
-  /** A lone record was fetched in the turn before, and the user's answer is curt or shares a word with it. */
-  justShown: 0.3,
   /** The result is nothing but an id, such as the customer's, which later calls are likely to need. */
   foundId: 0.4,
   /** It was looked up by a value of a record that matters, as a customer's profile is by an order's customer. */
@@ -60,13 +50,15 @@ export const RULES = {
   refinedSearch: 0.5,
   /** Each further result of one tool counts for less, since a few whole results serve better than bits of many. */
   manyResults: 0.25,
+  /** But a yes is to all that a proposal names, so those results are spared if the budget has this many tokens for each. */
+  allProposed: 100,
+  /** Results are worked through in order, so those before the one that was just taken up lose this much. */
+  passedOver: 0.7,
 
   // A record's score. It starts from how well the talk describes the record.
-  /** A short list in a result that matters is likely to be wanted whole. */
+  /** A short list in a result that matters is likely to be wanted whole. Each row of a longer one gets a part of this. */
   shortList: 0.85,
-  /** Any row of a long list may be the one that the user is about to choose. */
-  openChoice: 0.15,
-  /** Those two lose this much once the talk has singled out a row of the list. */
+  /** A list loses this much of that once the talk describes one row of the list better than another. */
   choiceMade: 0.7,
   /** A result's own plain fields, such as a status or a total, say what its rows mean. */
   ownFields: 0.3,
@@ -90,6 +82,9 @@ export const RULES = {
 
 /** An item that scores less than this is unrelated, and no budget takes it. */
 export const MIN_SCORE = 0.1;
+
+/** Shares of the budget go by this estimate. The packet itself is counted exactly. */
+export const BYTES_PER_TOKEN = 3.5;
 
 /** How many of the user's turns count as recent. */
 export const RECENT_TURNS = 5;

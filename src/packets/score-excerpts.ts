@@ -8,7 +8,6 @@ const CHOICE =
 /** A score from 0 to 1 for each sentence that bears on the topic, or that belongs under one that does. */
 export function scoreExcerpts(turns: readonly Turn[], topic: Topic): Map<Excerpt, number> {
   const scores = new Map<Excerpt, number>();
-  const latestOf = new Map<string, Excerpt>();
   for (const excerpt of turns.flatMap(({ excerpts }) => excerpts)) {
     const { role, age, text, terms, parent } = excerpt;
     const isLatest = topic.exchange.has(excerpt);
@@ -16,20 +15,9 @@ export function scoreExcerpts(turns: readonly Turn[], topic: Topic): Map<Excerpt
     const choice = role === "user" && close >= ON_TOPIC / 2 && CHOICE.test(text) ? RULES.userChoice : 0;
     if (!isLatest && ((close < ON_TOPIC && choice === 0) || isPleasantry(excerpt))) continue;
 
-    const onTopic = Math.min(1, close / 2) * (role === "user" ? RULES.userOnTopic : RULES.assistantOnTopic);
+    const onTopic = Math.min(1, close / 2) * RULES.onTopic;
     const score = anyOf(isLatest ? RULES.latestExchange : 0, onTopic, choice);
-    scores.set(excerpt, score * recency(Math.min(age, RECENT_TURNS)));
-
-    const wording = `${role} ${parent?.text} ${text.trim()}`;
-    const earlier = latestOf.get(wording);
-    if (earlier) scores.set(earlier, (scores.get(earlier) ?? 0) * (1 - RULES.saidAgain));
-    latestOf.set(wording, excerpt);
+    if (score > 0) scores.set(excerpt, score * recency(Math.min(age, RECENT_TURNS)));
   }
-
-  const related = [...scores].filter(([, score]) => score > 0);
-  const older = related
-    .filter(([{ age }]) => age >= RECENT_TURNS)
-    .sort((a, b) => b[1] - a[1] || a[0].age - b[0].age);
-  const bestTurns = [...new Set(older.map(([{ age }]) => age))].slice(0, RULES.fewOlderTurns || undefined);
-  return new Map(related.filter(([{ age }]) => age < RECENT_TURNS || bestTurns.includes(age)));
+  return scores;
 }

@@ -2,8 +2,8 @@ import type { ContextRequest } from "../contracts/context-policy.js";
 import { groupBy } from "./group-by.js";
 import { matchRecords } from "./match-records.js";
 import type { Material } from "./material.js";
-import { repeatsArgument, type ToolRecord, type ToolResult } from "./records.js";
-import { anyOf, MIN_SCORE, RULES } from "./rules.js";
+import { repeatsArgument, resultsIn, type ToolRecord, type ToolResult } from "./records.js";
+import { anyOf, BYTES_PER_TOKEN, MIN_SCORE, RULES } from "./rules.js";
 import { isId } from "./terms.js";
 import type { Topic } from "./topic.js";
 
@@ -11,6 +11,8 @@ type Scores = Map<ToolRecord, number>;
 
 /** A list of up to this many rows is a short one. */
 const SHORT_LIST = 4;
+/** Past this length, a row counts for no less, since it may be the one that the user is about to choose. */
+const LONG_LIST = 24;
 /** However long a turn has gone on, only this many of its results count as just fetched. */
 const LATEST_RESULTS = 8;
 /** Below 1, this leaves a lifted list that nothing points to somewhat behind one that the talk is about. */
@@ -28,7 +30,7 @@ export function scoreRecords(material: Material, request: ContextRequest, topic:
   const scores: Scores = new Map();
   const fitting: ToolRecord[] = [];
 
-  for (const [result, chance] of chancesOf(material, request.receiver, matches, refined)) {
+  for (const [result, chance] of chancesOf(material, request, topic, matches, refined)) {
     if (chance === 0 && tools.length === 0) continue;
     const { artifact, head, records } = result;
     const done = tools.some(({ name }) => name === artifact.name) ? RULES.alreadyDone : 0;
@@ -38,8 +40,9 @@ export function scoreRecords(material: Material, request: ContextRequest, topic:
     else if (saysMore) scores.set(head, chance * RULES.ownFields);
 
     for (const rows of groupBy(records.slice(1), ({ list }) => list).values()) {
-      const whole = Math.max(RULES.shortList * Math.min(1, SHORT_LIST / rows.length), RULES.openChoice);
-      const listed = whole * (1 - RULES.choiceMade * highest(rows, matches));
+      const whole = RULES.shortList * Math.min(1, SHORT_LIST / Math.min(rows.length, LONG_LIST));
+      const least = rows.reduce((low, row) => Math.min(low, matches.get(row) ?? 0), rows.length > 1 ? 1 : 0);
+      const listed = whole * (1 - RULES.choiceMade * (highest(rows, matches) - least));
       for (const row of rows) {
         const described = ((matches.get(row) ?? 0) * (1 + chance)) / 2;
         let score = anyOf(described, listed * chance) * (1 - unusable(row, tools.length > 0));
@@ -72,7 +75,8 @@ function unusable(row: ToolRecord, areToolsKnown: boolean): number {
 /** How likely each result is to matter, from 0 to 1. */
 function chancesOf(
   { results, turns }: Material,
-  receiver: string | undefined,
+  { receiver, memory, budget }: ContextRequest,
+  { proposal }: Topic,
   matches: Scores,
   refined: Set<ToolResult>,
 ) {
@@ -83,19 +87,14 @@ function chancesOf(
   const scored = results.map((result, at) => {
     const age = asked.length - 1 - asked.findLastIndex(({ position }) => position < result.artifact.position);
     const described = highest(result.records, matches);
-    const fetched = age === 0 && at >= results.length - LATEST_RESULTS ? RULES.justFetched : 0;
-    const isShown = age === 1 && result.records.length === 1 && (described > 0 || isCurt);
+    const isLone = result.records.length === 1;
+    const isShown = age === 1 && isLone && (described > 0 || isCurt);
+    const fetched = isShown || (age === 0 && at >= results.length - LATEST_RESULTS) ? RULES.justFetched : 0;
     const kept =
       (at > lastOfOthers ? 1 : 1 - RULES.otherRolesWork) *
       (refined.has(result) ? 1 - RULES.refinedSearch : 1);
-    const isAnId =
-      result.records.length === 1 && result.head.fields.length === 1 && result.head.identifiers.some(isId);
-    const chance = anyOf(
-      described,
-      fetched * kept,
-      isShown ? RULES.justShown : 0,
-      isAnId ? RULES.foundId : 0,
-    );
+    const isAnId = isLone && result.head.fields.length === 1 && result.head.identifiers.some(isId);
+    const chance = anyOf(described, fetched * kept, isAnId ? RULES.foundId : 0);
     return { result, age, chance };
   });
 
@@ -110,6 +109,9 @@ function chancesOf(
     }
   }
 
+  const passed = passedOver(resultsIn(memory.artifacts), asked.at(-1)?.position ?? 0);
+  const proposed = new Set(proposal.flatMap(({ identifiers }) => identifiers));
+  const room = budget - Buffer.byteLength(proposal.map(({ text }) => text).join("")) / BYTES_PER_TOKEN;
   const chances = new Map<ToolResult, number>();
   for (const peers of groupBy(scored, ({ result }) => result.artifact.name).values()) {
     for (const each of peers) {
@@ -118,14 +120,29 @@ function chancesOf(
       if (lead > 0 && each.result.records.some((record) => record.parent && record.identifiers.some(isId))) {
         each.chance = anyOf(each.chance, RULES.lookedUpByRecord * lead);
       }
+      if (passed.has(each.result)) each.chance *= 1 - RULES.passedOver;
     }
+    const named = peers.flatMap(({ result }) => (result.keys.some((key) => proposed.has(key)) ? result : []));
+    const spared = RULES.allProposed > 0 && named.length * RULES.allProposed <= room ? named : [];
     // Among equals the newer turn leads. Results of one turn keep their order, in which they will be worked through.
     peers.sort((a, b) => b.chance - a.chance || a.age - b.age);
     for (const [place, { result, chance }] of peers.entries()) {
-      chances.set(result, chance / (1 + place * RULES.manyResults));
+      chances.set(result, chance / (1 + (spared.includes(result) ? 0 : place * RULES.manyResults)));
     }
   }
   return chances;
+}
+
+/** If the latest call came after `asked` and took up another tool's result, that tool's results before it. */
+function passedOver(results: readonly ToolResult[], asked: number): Set<ToolResult> {
+  const latest = results.at(-1);
+  if (!latest || latest.artifact.position < asked) return new Set();
+  const reached = results.findLastIndex(
+    ({ artifact, keys }) =>
+      artifact.name !== latest.artifact.name && keys.some((key) => latest.keys.includes(key)),
+  );
+  const tool = results[reached]?.artifact.name;
+  return new Set(results.filter(({ artifact }, at) => at < reached && artifact.name === tool));
 }
 
 /** The results whose tool was called again among the latest calls, with at least half of the arguments kept. */

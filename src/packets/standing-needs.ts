@@ -8,7 +8,7 @@ const WORDINGS = [
   // Limits, bans and preferences.
   /\b(?:must|mustn['’]t|cannot|can['’]t(?! (?:remember|recall|find|wait))|avoid|prefer|rather|budget|limit|at (?:most|least)|maximum|deadline|make sure|only (?:by|in|on|after|before|use|eat)|nothing (?:over|above|after|before|with)|(?:no|not) (?:more|later|earlier) than|(?:under|below|over|above|up to|exceed) \W?\d+)\b|(?:^|please |[,;] )(?:do not|don['’]t|no [a-z]+[ ,])|不能|不要|不吃|必须|只能|预算|不超过/i,
   // What users say of themselves and their own, and what does not suit them.
-  /\b(?:(?:i|we)(?:['’](?:m|re|ve got)| am| are| have| use| live| work| keep| only (?:have|want|take|read|speak)| hate| dislike| do not| don['’]t| get| need \w+ to be)|(?:my|our) (?:son|daughter|child|children|kids?|baby|wife|husband|partner|mother|father) (?:is|are)|(?:my|our) \w+(?: \w+)? (?:has|have|needs|uses|does not|doesn['’]t))\b(?! (?:\w+ly |just |also |been )?\w+ing\b)|\b(?:makes?|gives?|for|call|contact|suits?) (?:me|us)\b|\b(?:don['’]t|doesn['’]t|do not|does not) (?:work|suit)\b/i,
+  /\b(?:(?:i|we)(?:['’](?:m|re|ve got)| am| are| have| use| live| work| keep| only (?:have|want|take|read|speak)| hate| dislike| do not| don['’]t| get| need \w+ to be)|(?:my|our) (?:son|daughter|child|children|kids?|baby|wife|husband|partner|mother|father) (?:is|are)|(?:my|our) \w+(?: \w+)? (?:has|have|needs|uses|does not|doesn['’]t))\b(?! (?:\w+ly |just |also |been )?(?:\w+ing\b|\w+ed (?:in|out|up|off)(?: now| again)?[.,!]))|\b(?:makes?|gives?|for|call|contact|suits?) (?:me|us)\b|\b(?:don['’]t|doesn['’]t|do not|does not) (?:work|suit)\b/i,
 ];
 
 /** Phrases in those wordings that are only about the chat itself. */

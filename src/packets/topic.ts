@@ -15,6 +15,8 @@ export interface Topic {
   weights: Map<string, number>;
   /** The user's newest message, what it answers, and whatever was said since. */
   exchange: Set<Excerpt>;
+  /** The message that the user's newest says yes or no to, if it does. */
+  proposal: Excerpt[];
   /** For each term, how many messages from before the recent turns hold it. */
   uses: Map<string, number>;
   isBackground(term: string): boolean;
@@ -32,19 +34,22 @@ export function findTopic({ facts, turns, results }: Material, { goal, tools }: 
   const often = Math.max(RULES.backgroundWords || Number.POSITIVE_INFINITY, older.length / 6);
 
   const parameters = tools.flatMap((tool) => parametersIn(tool.parameters, 0));
+  const newest = turns.findLastIndex(({ role }) => role === "user");
+  const answered = turns[newest]?.excerpts.some(isYesOrNo) ? turns[newest - 1] : undefined;
   const topic: Topic = {
     weights: new Map(),
     exchange: new Set(),
+    proposal: answered?.role === "assistant" ? answered.excerpts.filter((each) => !isPleasantry(each)) : [],
     uses,
     isBackground: (term) => (uses.get(term) ?? 0) >= often && !isIdentifier(term),
     argumentsIn: argumentFinder(parameters.map(({ name }) => termsOf(name))),
   };
   const named = [goal, ...tools.map(({ name }) => name), ...parameters.flatMap(Object.values)];
   addTerms(topic, termsOf(named.join(" ")), 1);
-  for (const fact of facts) addTerms(topic, termsOfFact(fact), RULES.factWords);
+  for (const fact of facts) addTerms(topic, termsOfFact(fact), RULES.knownWords);
 
   const hasBearings = results.length > 0 || turns.some(({ terms }) => countShared(terms, topic.weights) > 0);
-  topic.exchange = new Set(latestExchange(turns, hasBearings ? 0 : RULES.reachBack));
+  topic.exchange = new Set(latestExchange(turns, newest, hasBearings ? 0 : RULES.reachBack));
   for (const { terms } of topic.exchange) addTerms(topic, terms, 1);
   return topic;
 }
@@ -75,8 +80,7 @@ export const termsOfFact = remembered(
 
 const REQUEST = /\b(?:please|let me know)\b|请/i;
 
-function latestExchange(turns: readonly Turn[], minTerms: number): Excerpt[] {
-  const newest = turns.findLastIndex(({ role }) => role === "user");
+function latestExchange(turns: readonly Turn[], newest: number, minTerms: number): Excerpt[] {
   const before = turns[newest - 1];
   const isAnswer =
     before?.role === "assistant" &&

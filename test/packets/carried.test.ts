@@ -16,6 +16,11 @@ test.each([
   expect(compile(history, { goal: "Take the order" }).text).toContain(need);
 });
 
+test("word that a step has worked is no standing need", () => {
+  const history = [user("Good, I am logged in."), ...smallTalk(8), user("Send the noodles at seven.")];
+  expect(compile(history, { goal: "Take the order" }).text).not.toContain("logged in");
+});
+
 test("standing needs keep to a share of the budget, and an allergy outranks later likings", () => {
   const likings = Array.from({ length: 80 }, (_, at) =>
     user(`I prefer shade${"s".repeat(at % 9)} number ${at}.`),
@@ -47,6 +52,33 @@ test("the day that the user chose picks its row, however it is written", () => {
   }));
   const history = [call("list_slots", {}, slots), user("I'll take March 17th.")];
   expect(compile(history, { budget: 80 }).text).toContain("SL-4116");
+});
+
+test("the row that the assistant offered by its price travels, though the talk has moved on", () => {
+  const seats = Array.from({ length: 20 }, (_, at) => ({ seatId: `SE-${4100 + at}`, price: 110.25 + at }));
+  const history = [
+    call("list_seats", {}, seats),
+    assistant("One is left at $117.25, near the aisle. Shall I reserve it?"),
+    user("Which card would that go on?"),
+    assistant("The debit card. Shall I reserve it?"),
+    user("Yes."),
+  ];
+  expect(compile(history).text.match(/SE-\d+/)[0]).toBe("SE-4107");
+});
+
+test("the first rows of a long list that was just fetched travel", () => {
+  const seats = Array.from({ length: 60 }, (_, at) => ({ id: `SE-${4100 + at}` }));
+  expect(compile([user("What is free?"), call("list", {}, seats)]).text).toContain("SE-4100");
+});
+
+test("rows that differ share a header, and each names the fields that it alone has", () => {
+  const wallets = [
+    { id: "WL-7714", kind: "debit", bank: "Nord" },
+    { kind: "voucher", left: 30, id: "WL-7715" },
+  ];
+  expect(compile([user("How can I pay?"), call("get", {}, { wallets })]).text).toContain(
+    " wallets: id|kind\n |WL-7714|debit|bank=Nord\n |WL-7715|voucher|left=30",
+  );
 });
 
 test("the way of paying travels though nobody names it", () => {

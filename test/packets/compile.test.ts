@@ -1,7 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { createArtifact } from "../../src/contracts/artifact.js";
 import { OverBudgetError } from "../../src/contracts/context-policy.js";
-import { assistant, call, compile, fact, NOW, ticket, ticketFacts, tool, user } from "./sessions.js";
+import {
+  assistant,
+  call,
+  compile,
+  fact,
+  NOW,
+  smallTalk,
+  ticket,
+  ticketFacts,
+  tool,
+  user,
+} from "./sessions.js";
 
 const billing = {
   goal: "Decide whether order KD-4401 was charged twice and should be refunded",
@@ -96,6 +107,16 @@ describe("talk", () => {
     expect(text).toContain("ch_7002|189");
   });
 
+  test("keeps the complaint that names a related record, however long ago it was made", () => {
+    const history = [
+      user("I think I was charged twice for my espresso grinder."),
+      call("get_order", { id: "KD-4401" }, { id: "KD-4401", lines: [{ name: "Espresso grinder" }] }),
+      ...smallTalk(8),
+      user("Refund the second charge on KD-4401."),
+    ];
+    expect(compile(history).text).toContain("charged twice");
+  });
+
   test("carries a yes with what it answers, marked as unverified", () => {
     expect(compile(ticket, { ...billing, budget: 45 }).text).toContain(
       "- assistant (unverified): I can refund the second charge of $189. Shall I go ahead?\n- user: Yes please.",
@@ -183,9 +204,9 @@ describe("records", () => {
       call("list_rooms", { hotel: "H-771" }, { hotel: "H-771", rooms }),
       user("I would like the upper double with the sea view."),
     ];
-    const { text, artifactRefs } = compile(history, { tools: [tool("book_room", "roomId")], budget: 80 });
+    const { text, artifactRefs } = compile(history, { tools: [tool("book_room", "roomId")], budget: 70 });
     expect(text).toContain(
-      "- list_rooms(hotel=H-771) [part of t2]\n  rooms (1 of 9): roomId=R-201, size=double, view=sea",
+      "- list_rooms(hotel=H-771) [part of t2]\n rooms (1 of 9): roomId=R-201, size=double, view=sea",
     );
     expect(artifactRefs).toMatchObject([{ id: "t2", name: "list_rooms" }]);
   });

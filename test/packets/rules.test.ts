@@ -11,8 +11,9 @@ const packet = (history, request) => compile(history, request).text;
 
 /** Whether the item that holds `first` is ranked, and ahead of the one that holds `second`. */
 function ranksBefore(first, second, history, { facts, ...request } = {}) {
-  const { live } = takeApart(memoryOf(history, facts), NOW);
-  const lines = rank(live, { goal: "", tools: [], budget: 800, ...request }).map((item) =>
+  const memory = memoryOf(history, facts);
+  const { live } = takeApart(memory, NOW);
+  const lines = rank(live, { memory, goal: "", tools: [], budget: 800, ...request }).map((item) =>
     item.kind ? (item.text ?? renderRecord(item)) : renderFact(item),
   );
   const [a, b] = [first, second].map((words) => lines.findIndex((line) => line.includes(words)));
@@ -51,11 +52,7 @@ const CASES = {
   },
   reachBack: () =>
     packet([user("The boiler is leaking."), assistant("Oh dear."), user("Hurry!")]).includes("boiler"),
-  factWords: () =>
-    packet([user("The red tandem squeaks."), bikes, user("Hurry!")], {
-      facts: [fact("model", "red tandem")],
-    }).includes("squeaks"),
-  recordWords: () =>
+  knownWords: () =>
     packet([user("I want a carbon racer."), ...later, bikes, user("Reserve BK-7002.")]).includes(
       "want a carbon",
     ),
@@ -64,34 +61,21 @@ const CASES = {
     ranksBefore("Helmet", "Locks", [user("Locks included."), assistant("Helmet too?"), user("Hmm.")], {
       goal: "Locks included",
     }),
-  userOnTopic: () =>
-    packet([user("The saddle broke."), ...later], { goal: "Mend the saddle" }).includes("broke"),
+  onTopic: () => packet([user("The saddle broke."), ...later], { goal: "Mend the saddle" }).includes("broke"),
   userChoice: () =>
     packet([user("I would like the wide brown leather saddle."), ...later], {
       goal: "Fit a saddle",
     }).includes("leather"),
-  assistantOnTopic: () =>
-    packet([assistant("A saddle repair costs 30."), ...later], { goal: "Saddle repair" }).includes(
-      "costs 30",
-    ),
   olderTalk: () =>
     ranksBefore("purple", "red", [user("Saddle red."), ...later, user("Saddle purple."), user("Hello.")], {
       goal: "Saddle",
     }),
-  fewOlderTurns: () =>
-    packet([...rows(9, (at) => user(`Rental RT-500 note${at}.`)), ...smallTalk(5)], { goal: "RT-500" }).match(
-      /note/g,
-    ).length < 5,
-  saidAgain: () =>
-    packet([user("The saddle broke."), user("The saddle broke."), user("Hello.")], { goal: "Saddle" }).match(
-      /broke/g,
-    ).length === 1,
 
-  assistantMention: () =>
+  listedOnly: () =>
     ranksBefore(
       "frame=carbon",
       "frame=steel",
-      [bikes, assistant("There is a steel tourer."), user("The carbon racer.")],
+      [bikes, assistant("We have:\n- a steel tourer"), user("The carbon racer.")],
       { goal: "Hire a bike" },
     ),
   bareNumbers: () =>
@@ -123,10 +107,6 @@ const CASES = {
       packet([user("Mend my saddle.")], { artifacts, receiver }).includes("balanced");
     return sent("auditor") && !sent("mechanic");
   },
-  justShown: () =>
-    packet([user("What is there?"), call("list", {}, { file: "map.pdf" }), user("Open it.")]).includes(
-      "map.pdf",
-    ),
   foundId: () =>
     packet([call("identify", { name: "Ana" }, "MB-2040"), ...later, user("Move me to Ely.")]).includes(
       "MB-2040",
@@ -153,6 +133,19 @@ const CASES = {
       rental("RT-200", [{ id: "LN-2001" }]),
       user("Extend RT-100 and RT-200."),
     ]),
+  allProposed: () =>
+    ranksBefore("LN-2001", "LN-1002", [
+      rental("RT-100", [{ id: "LN-1001" }, { id: "LN-1002", note: "long" }]),
+      rental("RT-200", [{ id: "LN-2001" }]),
+      assistant("Shall I extend RT-100 and RT-200?"),
+      user("Yes."),
+    ]),
+  passedOver: () =>
+    ranksBefore("LN-3001", "LN-1001", [
+      user("Extend each rental that is due."),
+      ...[1, 2, 3].map((at) => rental(`RT-${at}00`, [{ id: `LN-${at}001` }])),
+      call("extend", { rental: "RT-200" }, "done"),
+    ]),
 
   shortList: () =>
     packet(
@@ -164,15 +157,6 @@ const CASES = {
       ],
       { goal: "Extend the rental" },
     ).includes("LN-1002"),
-  openChoice: () =>
-    packet([
-      user("What is free?"),
-      call(
-        "list",
-        {},
-        rows(60, (at) => ({ id: `BK-${7000 + at}` })),
-      ),
-    ]).includes("BK-7000"),
   choiceMade: () => {
     const fleet = rows(12, (at) => ({ id: `BK-${7000 + at}`, frame: at === 5 ? "carbon racer" : "tourer" }));
     return (
