@@ -235,6 +235,20 @@ describe("a failure is routed by its type", () => {
     expect((await session.envelopes()).map((each) => each.trigger)).toEqual(["first_try", "supplement"]);
   });
 
+  it("asks the user at once when the history only speaks of what a role lacks", async () => {
+    const reply = "What is the new address?";
+    const run = () => ({ outcome: "needs_input", missing: ["delivery address"], reply });
+    const session = sessionOf(team({ clerk: role(run, { budget: 120 }) }));
+    const messages = [
+      { role: "user", content: "I may change my delivery address." },
+      { role: "assistant", content: "Very well." },
+      { role: "user", content: "Send the hedge trimmer." },
+    ];
+
+    expect((await session.start(messages)).reply).toBe(reply);
+    expect((await session.envelopes()).map((each) => each.trigger)).toEqual(["first_try"]);
+  });
+
   it("has another role fetch a required fact, and then returns to the step", async () => {
     const weigh = tool(() => ({ weight: 12 }), {
       name: "weigh",

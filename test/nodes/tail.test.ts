@@ -23,6 +23,15 @@ const pair = (more = {}) =>
 const isFresh = (chat) => chat.bodies().at(-1).messages.length === 2;
 
 describe("a role that holds the conversation", () => {
+  it("is told today's date after the system message, which stays the same from day to day", async () => {
+    const chat = await chatOf(lone());
+    await chat.say("Any bicycles?", "We have twelve.");
+    const [system, opening] = chat.bodies()[0].messages.map((message) => JSON.stringify(message));
+
+    expect(opening).toMatch(/Today is 2026-03-01/);
+    expect(system).not.toContain("2026");
+  });
+
   it("is sent requests that each begin with the last, through tools, effects, a pause and a restart", async () => {
     const { pay, paid } = payment();
     const chat = await chatOf(lone({ tools: [stock], proposes: [pay] }));
