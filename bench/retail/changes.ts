@@ -213,7 +213,9 @@ function settlement(amount: number, { source, brand, last_four }: PaymentMethod)
 }
 
 const nameOf = ({ name, options, price }: Item) =>
-  `${name} (${Object.values(options).join(", ")}; $${price.toFixed(2)})`;
+  `${name} (${Object.entries(options)
+    .map((option) => option.join(" "))
+    .join(", ")}; $${price.toFixed(2)})`;
 
 const inLine = ({ address1, address2, city, state, zip, country }: Address) =>
   [address1, address2, city, `${state} ${zip}`, country].filter(Boolean).join(", ");

@@ -13,7 +13,11 @@ export function retailWorkflow(shop: Shop, policy: string): Workflow {
       .filter((section) => !heading.test(section))
       .join("")
       .trim();
-  const shared = { tools: [...signIn, ...lookUps], needs: { optional: ["context.userId"] } } as const;
+  const shared = {
+    tools: [...signIn, ...lookUps],
+    needs: { optional: ["context.userId"] },
+    budget: 1200,
+  } as const;
 
   return defineWorkflow({
     name: "retail",
@@ -22,7 +26,8 @@ export function retailWorkflow(shop: Shop, policy: string): Workflow {
     roles: {
       pending_orders: {
         ...shared,
-        purpose: "Cancel an order that has not been sent yet, or change its items, address or payment.",
+        purpose:
+          "Cancel an order that has not been sent yet, or change its items, address or payment. Answer general questions.",
         instructions: policyWithout(/^## .*delivered/i),
         proposes: [...pending, ...always],
       },

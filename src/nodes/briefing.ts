@@ -74,7 +74,8 @@ export function controllerSections(session: Session): Section[] {
 
 /** Other roles' results go in unchanged. */
 export function roleSections(role: Role, session: Session): Section[] {
-  const results = reportsFor(role, session).map(({ role: from, turn, result, summary }) => {
+  const results = reportsFor(role, session).flatMap(({ role: from, turn, result, summary }) => {
+    if (result === null && !summary) return [];
     const when = turn === session.turn.number ? "" : " (in an earlier turn)";
     return `${from}${when}: ${result === null ? clip(summary, 60) : JSON.stringify(result)}`;
   });

@@ -25,7 +25,8 @@ export const settle = (effect: Effect, status: Effect["status"], outcome: string
 /** What an effect returns is evidence, as a tool's result is, and newer than what was looked up before it. */
 const keepOutcome = (effect: Effect, content: string) => (step: Step) => {
   const { session, workflow, now } = step;
-  const { id, name, role: author } = effect;
+  const { name, role: author } = effect;
+  const id = outcomeIdOf(effect, session);
   const args = JSON.stringify(effect.args);
   const place = { position: session.messages.length, author, observedAt: now };
   const artifact = createArtifact({ id, version: 1, kind: "tool_result", name, args, content, ...place });
@@ -33,6 +34,12 @@ const keepOutcome = (effect: Effect, content: string) => (step: Step) => {
   const outdated = changesRecords ? factsOutdatedBy(effect, factsNow(step), session.artifacts) : [];
   return { artifacts: [artifact], facts: admit(session.facts, outdated) };
 };
+
+/** The id of the artifact that holds an effect's outcome, such as `h4.e1`. Models read it, so it is short. */
+export function outcomeIdOf({ id, handoffId }: Effect, { effects }: Session): string {
+  const ofHandoff = latestEffects(effects).filter((effect) => effect.handoffId === handoffId);
+  return `${handoffId}.e${ofHandoff.findIndex((effect) => effect.id === id) + 1}`;
+}
 
 /** Drops the words of a handoff, or all the words that assume an effect, unless the user has had them. */
 export const dropReplies =

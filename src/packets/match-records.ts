@@ -1,7 +1,7 @@
 import type { Material } from "./material.js";
 import type { ToolRecord, ToolResult } from "./records.js";
 import { remembered } from "./remembered.js";
-import { RECENT_TURNS, RULES, recency } from "./rules.js";
+import { MIN_SCORE, RECENT_TURNS, RULES, recency } from "./rules.js";
 import { countShared, isId, isIdentifier, termsOf } from "./terms.js";
 import { closeness, ON_TOPIC, type Topic, termsOfFact } from "./topic.js";
 
@@ -30,8 +30,14 @@ const WORK_LIMIT = 200;
 export function matchRecords(material: Material, goal: string, topic: Topic): Map<ToolRecord, number> {
   const matches = new Map<ToolRecord, number>();
   if (material.results.length === 0) return matches;
+  const asked = material.turns
+    .flatMap(({ role, excerpts }) => (role === "user" ? excerpts : []))
+    .filter(({ terms }) => closeness(terms, topic) >= ON_TOPIC);
+  const wordsOnTopic = new Set([...topic.weights.keys(), ...asked.flatMap(({ terms }) => [...terms])]);
   const side = new Set(
-    material.results.filter((result) => isSideLookUp(result, topic)).map(({ artifact }) => artifact.id),
+    material.results
+      .filter((result) => isSideLookUp(result, wordsOnTopic))
+      .map(({ artifact }) => artifact.id),
   );
   const holdersOf = holderFinder(material.results, side, topic);
 
@@ -67,7 +73,9 @@ function mentionsIn({ facts, turns }: Material, goal: string, topic: Topic): Men
   const said = turns.flatMap((turn) =>
     turn.excerpts.flatMap(({ role, age, terms, identifiers, parent }) => {
       const weight = recency(age) * (role === "assistant" && parent ? 1 - RULES.listedOnly : 1);
-      if (closeness(terms, topic) >= ON_TOPIC) return { terms, weight };
+      // However long ago the user named a record for this topic, it is worth spare room.
+      const least = role === "user" && identifiers.some(isId) ? 2 * MIN_SCORE : 0;
+      if (closeness(terms, topic) >= ON_TOPIC) return { terms, weight: Math.max(weight, least) };
       if (age >= RECENT_TURNS) return [];
       // An amount can recur by chance, so it counts only in a message that touches the topic.
       const isExact = [...terms].some(isIdentifier) && countShared(turn.terms, topic.weights) > 0;
@@ -83,9 +91,9 @@ function mentionsIn({ facts, turns }: Material, goal: string, topic: Topic): Men
   ].slice(-WORK_LIMIT);
 }
 
-/** Whether the name of a result's tool shares no word with the topic. */
-function isSideLookUp(result: ToolResult, topic: Topic): boolean {
-  return RULES.sideLookUp > 0 && countShared(indexOf(result).toolTerms, topic.weights) === 0;
+/** Whether the name of a result's tool shares no word with the topic, or with what the user has said on it. */
+function isSideLookUp(result: ToolResult, wordsOnTopic: ReadonlySet<string>): boolean {
+  return RULES.sideLookUp > 0 && countShared(indexOf(result).toolTerms, wordsOnTopic) === 0;
 }
 
 /** Gives the records that hold a term, among all of `results`. */

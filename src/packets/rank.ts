@@ -1,5 +1,5 @@
 import type { ContextRequest } from "../contracts/context-policy.js";
-import type { Excerpt } from "./excerpts.js";
+import type { Excerpt, Turn } from "./excerpts.js";
 import type { Item, Material } from "./material.js";
 import type { ToolRecord } from "./records.js";
 import { renderFact } from "./render-facts.js";
@@ -8,7 +8,7 @@ import { BYTES_PER_TOKEN, RULES } from "./rules.js";
 import { scoreExcerpts } from "./score-excerpts.js";
 import { scoreRecords } from "./score-records.js";
 import { standingNeeds } from "./standing-needs.js";
-import { countShared } from "./terms.js";
+import { countShared, termsOf } from "./terms.js";
 import { addTerms, closeness, findTopic, type Topic, termsOfFact } from "./topic.js";
 
 /** The items that bear on the request, the most useful first. What is unrelated is not in the list. */
@@ -28,12 +28,22 @@ export function rank(material: Material, request: ContextRequest): Item[] {
   const room = (share: number) => share * request.budget * BYTES_PER_TOKEN;
   const lead = [
     ...upTo(room(RULES.newestMessage), said.length > 0 ? said : newest),
+    ...upTo(room(RULES.goalInUsersWords), askingFor(request.goal, turns, topic)),
     ...upTo(room(RULES.standingNeeds), standingNeeds(turns, topic)),
     ...upTo(room(RULES.facts), facts),
     ...(upTo(room(RULES.wholeProposal), topic.proposal).length < topic.proposal.length ? [] : topic.proposal),
   ];
   const rest = mostUsefulFirst([...ofExcerpts, ...ofRecords], lead, topic);
   return [...new Set([...lead, ...rest, ...newest.filter((each) => !said.includes(each)), ...facts])];
+}
+
+/** The user's sentences that the goal restates, newest first: it has at least three of their words, and half of them. */
+function askingFor(goal: string, turns: readonly Turn[], { isBackground }: Topic): Excerpt[] {
+  const wanted = new Set([...termsOf(goal)].filter((term) => !isBackground(term)));
+  return turns
+    .flatMap(({ role, excerpts }) => (role === "user" ? excerpts : []))
+    .filter(({ terms }) => countShared(terms, wanted) >= Math.max(3, terms.size / 2))
+    .reverse();
 }
 
 function bestFirst<Some>(items: readonly Some[], scoreOf: (item: Some) => number): Some[] {

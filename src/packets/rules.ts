@@ -6,6 +6,8 @@ export const RULES = {
   // These go in first, in this order. Each weight is the share of the budget that the rule may take.
   /** The user's newest message is what the receiver has to answer. */
   newestMessage: 0.25,
+  /** A goal is one sentence of somebody else's, so the receiver also gets the words in which the user asked for it. */
+  goalInUsersWords: 0.1,
   /** A need, limit or preference that the user has laid down holds whatever the talk is about now. */
   standingNeeds: 0.1,
   /** Facts are the shortest and surest account of a session. */

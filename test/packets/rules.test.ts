@@ -32,6 +32,11 @@ const hire = { tools: [tool("hire", "bikeId")] };
 /** One model-written case for each rule. It gives `true` if the packet is as it should be. */
 const CASES = {
   newestMessage: () => ranksBefore("Tomorrow", "BK-7002", [bikes, user("Tomorrow. The carbon racer.")], hire),
+  goalInUsersWords: () =>
+    ranksBefore("saddle", "BK-7002", [user("Lower the saddle on my carbon racer."), bikes, ...later], {
+      ...hire,
+      goal: "Lower the saddle of the carbon racer.",
+    }),
   standingNeeds: () =>
     packet([user("I have a latex allergy."), ...smallTalk(12), user("Book a massage.")]).includes("latex"),
   facts: () =>

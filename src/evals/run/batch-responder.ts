@@ -55,8 +55,8 @@ export class BatchResponder implements Responder {
 
 const nameOf = ({ caseId, arm, repeat }: TrialKey) => JSON.stringify([caseId, arm, repeat]);
 
-/** What differs from one run to the next: the day, and the ids of effects. */
-const VARYING = /(?<=Today is )\d{4}-\d\d-\d\d|\be-[0-9a-f]{24}\b/g;
+/** A batch may take a day to come back. */
+const TODAY = /(?<=Today is )\d{4}-\d\d-\d\d/g;
 
 /**
  * Gives each request of a trial its `custom_id`. That is a digest, so it tells whoever answers neither the case nor
@@ -68,7 +68,7 @@ export function idsFor(trial: TrialKey): (call: ModelCall) => string {
     const said = request.messages
       .filter(({ type }) => type !== "system")
       .map((each) => parseMessage(each, "A request"));
-    const content = digest([node, JSON.stringify(said).replace(VARYING, "")]);
+    const content = digest([node, JSON.stringify(said).replace(TODAY, "")]);
     times.set(content, (times.get(content) ?? 0) + 1);
     return `r-${digest([nameOf(trial), content, times.get(content)]).slice(0, 20)}`;
   };

@@ -122,13 +122,13 @@ function wayOfWorking(
       : "Plain text goes to the user, and ends your turn.",
     hasOthers &&
       !role.returns &&
-      `Use ${HAND_OFF} at once for work that is another role's, and do not announce it.`,
+      `Use ${HAND_OFF} at once for work that is another role's, and do not announce it. Beside that call, say only how your own work ended, if the user has yet to hear.`,
     effects.length > 0 &&
       (proposesInPacket
         ? 'Propose a change in "effects": it runs later, once it is agreed to. A reply beside it is held until it has run. Do not repeat one that is done, pending or rejected. If the user has changed or called off a pending one, name it in "withdraws".'
         : "To propose something, call it with no text beside the call. Its result says whether it ran."),
     confirmed.length > 0 &&
-      `The system itself shows the user the details of ${confirmed.join(", ")} and gets their confirmation. That meets any rule to confirm first, so do not ask for it yourself.`,
+      `The system itself shows the user the details of ${confirmed.join(", ")} and gets their confirmation, and runs them one at a time. That meets every rule to confirm first or to make one call at a time. So never ask whether to go ahead, or about a value that is all but certain: make the call, and the user can correct it. Call all that they want in one message, so that one yes covers it.`,
   ].filter((line) => typeof line === "string");
 }
 

@@ -15,7 +15,7 @@ import { countTokens } from "../../packets/tokens.js";
 import { effectsBeingRead } from "../confirmation.js";
 import { supplementFor } from "../controller/compile-for.js";
 import type { Sending } from "../controller/hand-off.js";
-import { exactArguments } from "../effects.js";
+import { exactArguments, outcomeIdOf } from "../effects.js";
 import type { Step } from "../step.js";
 import { factsHeld, hasTail, seenNow } from "./holder.js";
 import {
@@ -66,7 +66,7 @@ export function extendTail(step: Step, holder: Holder, role: Role, task: Task): 
   const tokens = { ...holder.tokens, tail: holder.tokens.tail + countTokens(textOfAll(appended)) };
   const readable = [
     ...holder.readable,
-    ...outcomeIds(changed),
+    ...outcomeIds(changed, session),
     ...supplement.artifactRefs.map(({ id }) => id),
     ...longMessages(session, holder.seen.messages),
   ];
@@ -109,7 +109,10 @@ export function openingFor(
   ];
   return {
     appended: opening.length > 0 ? opening.map((each) => spellOut(each, session)) : undefined,
-    readable: [...outcomeIds(ended), ...(isCut ? longMessages(session, session.messages.length - 1) : [])],
+    readable: [
+      ...outcomeIds(ended, session),
+      ...(isCut ? longMessages(session, session.messages.length - 1) : []),
+    ],
   };
 }
 
@@ -124,9 +127,8 @@ function talkSince(holder: Holder, { messages }: Session, held: readonly TailMes
   });
 }
 
-/** The outcome of an effect that is done is an artifact under the effect's id. */
-function outcomeIds(effects: readonly Effect[]): string[] {
-  return effects.filter(({ status }) => status === "done").map(({ id }) => id);
+function outcomeIds(effects: readonly Effect[], session: Session): string[] {
+  return effects.filter(({ status }) => status === "done").map((effect) => outcomeIdOf(effect, session));
 }
 
 /** The ids of the messages that go by reference, from a place in the history on. */
@@ -142,8 +144,8 @@ const BEING_READ =
 /** What a call to an effect is answered. An outcome that needs no comment is given just as a tool's result is. */
 function outcomeOf(effect: Effect, step: Step): TailMessage {
   const { session } = step;
-  const { id, name, status, outcome, approvedBy, proposalDigest } = effect;
-  const artifact = status === "done" && latestVersion(session.artifacts, id);
+  const { name, status, outcome, approvedBy, proposalDigest } = effect;
+  const artifact = status === "done" && latestVersion(session.artifacts, outcomeIdOf(effect, session));
   if (!artifact) return { role: "tool", text: whyNoOutcome(effect, session) };
 
   const args = exactArguments(effect, step);
