@@ -1,12 +1,11 @@
 import { basename, join } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import { DEFAULT_BUDGET, DEFAULT_TAIL_BUDGET } from "../../contracts/define-workflow.js";
 import { type Bill, type BillSettings, billOf, type OnProgress, type Remark } from "../../evals/bill/bill.js";
 import { pageOf } from "../../evals/bill/page.js";
 import { plotOf } from "../../evals/bill/plot.js";
 import { answerOf, notesOf, tablesOf } from "../../evals/bill/wording.js";
-import type { Prices } from "../../evals/run/prices.js";
-import { names } from "../eval/flags.js";
+import { names, prices } from "../eval/flags.js";
 import { save } from "../files.js";
 import { readConversations } from "../read-conversations.js";
 import { showTable } from "../show/table.js";
@@ -75,17 +74,4 @@ function counts(text: string): number[] {
 
 function zeroOrMore(text: string): number {
   return text === "0" ? 0 : wholeNumber(text);
-}
-
-function prices(text: string): Prices {
-  const amounts = text
-    .split(",")
-    .map((each) => (/^(\d+\.?\d*|\.\d+)$/.test(each.trim()) ? Number(each) : -1));
-  const [input = 0, cached = 0, output = 0] = amounts;
-  if (amounts.length !== 3 || input <= 0 || cached < 0 || output <= 0) {
-    throw new InvalidArgumentError(
-      "Expected three prices: input, cached input and output, such as 1,0.1,4. Only the second may be 0.",
-    );
-  }
-  return { input, cached, output };
 }

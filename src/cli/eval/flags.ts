@@ -49,7 +49,7 @@ function share(text: string): number {
   return amount(text);
 }
 
-function prices(text: string): Prices {
+export function prices(text: string): Prices {
   const [input, cached, output, ...more] = text.split(",").map(amount);
   if (input === undefined || cached === undefined || output === undefined || more.length > 0) {
     throw new InvalidArgumentError("Expected three prices: input, cached input and output, such as 1,0.1,4.");

@@ -2,7 +2,7 @@ import { InputError } from "../../contracts/errors.js";
 import type { Conversation } from "../../formats/conversation.js";
 import { groupBy } from "../../packets/group-by.js";
 import { toolsSeenIn } from "../cases/recorded-calls.js";
-import type { Prices } from "../run/prices.js";
+import { type Prices, RELATIVE_PRICES } from "../run/prices.js";
 import { billSession, type Figures, figuresOf, type PlayedSession, runningBill } from "./figures.js";
 import type { CheckedCall } from "./needed-values.js";
 import { onBaton, type RoleSettings } from "./on-baton.js";
@@ -41,9 +41,12 @@ export interface Bill {
 /** Told how many sessions of a `join` have been played. */
 export type OnProgress = (progress: { join: number; done: number; wanted: number }) => void;
 
-/** With no prices, a cached token and an output token are assumed to cost these multiples of an input token. */
-export const ASSUMED = { cached: 0.1, output: 6 };
-const IN_TOKENS: Prices = { input: 1e6, cached: ASSUMED.cached * 1e6, output: ASSUMED.output * 1e6 };
+/** Prices are for a million tokens, so at these a bill comes out in input tokens. */
+const IN_TOKENS: Prices = {
+  input: 1e6,
+  cached: RELATIVE_PRICES.cached * 1e6,
+  output: RELATIVE_PRICES.output * 1e6,
+};
 
 /** The end of the plot should not rest on one unusual session, where there are more. */
 const FEWEST_PLOTTED = 3;
@@ -56,6 +59,8 @@ export async function billOf(
   onProgress?: OnProgress,
 ): Promise<Bill> {
   const { writes, prices } = settings;
+  if (prices?.input === 0)
+    throw new InputError("--prices needs a price above 0 for input, or there is no bill to compare.");
   const toolsSeen = toolsSeenIn(conversations)([]);
   const all = conversations.map((each) => recordingOf(each, toolsSeen));
   checkWrites(writes, all, logs);

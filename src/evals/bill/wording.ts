@@ -1,12 +1,9 @@
+import { counted, whole } from "../report/format.js";
+import type { Table } from "../report/layout.js";
+import { RELATIVE_PRICES } from "../run/prices.js";
 import { CACHING_RULES } from "../score/prompt-caching.js";
-import { ASSUMED, type Bill } from "./bill.js";
+import type { Bill } from "./bill.js";
 import { type Figures, type Lack, RULE_NAMES } from "./figures.js";
-
-export interface Table {
-  title: string;
-  head: string[];
-  rows: string[][];
-}
 
 /** The bill in a few sentences, one for each `--join`. */
 export function answerOf({ byJoin, conversations }: Bill): string[] {
@@ -89,7 +86,7 @@ export function notesOf({ settings, byJoin }: Bill): string[] {
     `No model was called: both sides give the recorded answers, so this says nothing of how well a model would do. Baton ran one role, with a budget of ${whole(budget)} tokens and a tail budget of ${whole(tailBudget)}.`,
     prices
       ? `Bills are in money, at ${prices.input} for a million input tokens, ${prices.cached} for cached ones and ${prices.output} for output, under every rule.`
-      : `Bills are in input tokens at the full price. A cached token counts as ${ASSUMED.cached}, and an output token as ${ASSUMED.output}. Give --prices for money.`,
+      : `Bills are in input tokens at the full price. A cached token counts as ${RELATIVE_PRICES.cached}, and an output token as ${RELATIVE_PRICES.output}. Give --prices for money.`,
     "On both sides, the instructions and tools are already cached, the history is marked for caching, and no cache expires within a session.",
     ...(writes.length > 0 || !hasCalls
       ? []
@@ -103,10 +100,5 @@ function share({ needing, lacking }: Lack): string {
   return needing === 0 ? "–" : `${whole(lacking)} of ${whole(needing)}`;
 }
 
-export const whole = (value: number) => Math.round(value).toLocaleString("en-US");
-
 const money = (value: number) =>
   value.toLocaleString("en-US", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
-
-export const counted = (count: number, noun: string) =>
-  `${whole(count)} ${noun}${whole(count) === "1" ? "" : "s"}`;

@@ -43,6 +43,7 @@ test.each([
   [["--join", "5"], /Nothing in logs\.jsonl can be played\. At --join 5, too few/],
   [["--join", "0"], /above 0/],
   [["--prices", "1,2"], /three prices/],
+  [["--prices", "0,0,0"], /a price above 0 for input/],
 ])("%j is refused with its cause", async (flags, cause) => {
   const { baton } = await withLogs(renewal(1));
   expect(await baton("bill", "logs.jsonl", ...flags)).toEqual(failure(2, cause));
