@@ -26,7 +26,7 @@ export type Verdict = "no worse" | "worse" | "too few cases to tell";
 
 const RESAMPLES = 2000;
 /** With fewer, a bootstrap's interval is far too narrow. */
-const FEWEST_GROUPS = 5;
+export const FEWEST_GROUPS = 5;
 
 /** The mean paired difference, with a percentile interval from resampling whole groups. */
 export function differenceOf(pairs: readonly Pair[], seed: number): Difference {

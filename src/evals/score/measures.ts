@@ -62,6 +62,12 @@ const metric = (name: "handoffSuccess" | "recoveryMs"): Measure => ({
   of: (trial) => measure(name, countsOf(trial)),
 });
 
+/** A measure of Baton's own parts. A plain agent has none of them, which is not the same as a score of 0. */
+const ofBaton = (measure: Measure): Measure => ({
+  ...measure,
+  of: (trial, ...rest) => (trial.arm.graph ? null : measure.of(trial, ...rest)),
+});
+
 const SHARED_NODES = ["intake", "controller", "review"];
 
 /** Every figure of a report, in its order. Add a scorer of your own here. */
@@ -84,7 +90,7 @@ export const measures = {
   userTurns: { label: "User turns", unit: "count", of: (_, { userTurns = null }) => userTurns },
   modelCalls: { label: "Model calls", unit: "count", needs: "answers", of: ({ calls }) => calls.length },
   bill: { label: "Bill with caching, in input tokens", unit: "tokens", needs: "answers", of: billOf },
-  contextTokens: {
+  contextTokens: ofBaton({
     label: "Context of a handoff",
     unit: "tokens",
     of: (trial) =>
@@ -93,12 +99,12 @@ export const measures = {
           envelope.continues ? contextTokens : countTokens(envelope.context),
         ),
       ),
-  },
+  }),
   inputTokens: inputOf("Input tokens, in all", () => true),
   receiverTokens: inputOf("  receivers", (node) => !SHARED_NODES.includes(node)),
-  controllerTokens: inputOf("  controller", (node) => node === "controller"),
-  intakeTokens: inputOf("  intake", (node) => node === "intake"),
-  reviewTokens: inputOf("  review", (node) => node === "review"),
+  controllerTokens: ofBaton(inputOf("  controller", (node) => node === "controller")),
+  intakeTokens: ofBaton(inputOf("  intake", (node) => node === "intake")),
+  reviewTokens: ofBaton(inputOf("  review", (node) => node === "review")),
   cachedTokens: cacheUse("Input read from the cache", "cachedTokens"),
   cacheWriteTokens: cacheUse("Input written to the cache", "cacheWriteTokens"),
   outputTokens: {
@@ -123,17 +129,21 @@ export const measures = {
     unit: "money",
     of: ({ calls }, _, { prices }) => (prices && isReported(calls) ? costOf(calls, prices) : null),
   },
-  handoffs: { label: "Handoffs", unit: "count", of: (trial) => eventsOf(trial, "handoff.sent").length },
-  handoffSuccess: metric("handoffSuccess"),
-  rework: counted("Rework rounds", "reworked"),
-  clarifications: counted("Clarification rounds", "clarified"),
-  humanTokens: {
+  handoffs: ofBaton({
+    label: "Handoffs",
+    unit: "count",
+    of: (trial) => eventsOf(trial, "handoff.sent").length,
+  }),
+  handoffSuccess: ofBaton(metric("handoffSuccess")),
+  rework: ofBaton(counted("Rework rounds", "reworked")),
+  clarifications: ofBaton(counted("Clarification rounds", "clarified")),
+  humanTokens: ofBaton({
     label: "Tokens for staff to read",
     unit: "tokens",
     needs: "answers",
     of: (trial) => sum(eventsOf(trial, "escalation.raised").map(({ payload }) => toRead(payload.escalation))),
-  },
-  recoveryMs: metric("recoveryMs"),
+  }),
+  recoveryMs: ofBaton(metric("recoveryMs")),
   latencyMs: {
     label: "Latency",
     unit: "ms",

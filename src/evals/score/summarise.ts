@@ -22,7 +22,8 @@ export type Summary = Scores & {
 };
 
 export interface Comparison {
-  differences: Partial<Record<Name, Difference>>;
+  /** `passK` is for the highest k that the baseline has, if that is above 1. */
+  differences: Partial<Record<Name | "passK", Difference>>;
   /** `null` with no model. */
   verdict: Verdict | null;
   /** The handoffs in a session at which the tokens saved make up for intake's. `null` if they never do. */
@@ -78,9 +79,9 @@ export function compare(
 ): Comparison {
   const others = groupBy(baseline, ({ caseId }) => caseId);
   const cases = [...groupBy(arm, ({ caseId }) => caseId)];
-  const pairsOf = (name: Name) =>
+  const pairsOf = (figureOf: (trials: readonly TrialResult[]) => number | null) =>
     cases.flatMap(([id, trials]) => {
-      const [ours, theirs] = [meanOf(trials, name), meanOf(others.get(id) ?? [], name)];
+      const [ours, theirs] = [figureOf(trials), figureOf(others.get(id) ?? [])];
       return ours === null || theirs === null
         ? []
         : { group: trials[0]?.group ?? id, baseline: theirs, difference: ours - theirs };
@@ -88,11 +89,14 @@ export function compare(
 
   const differences: Comparison["differences"] = {};
   for (const name of COMPARED) {
-    const pairs = pairsOf(name);
+    const pairs = pairsOf((trials) => meanOf(trials, name));
     if (pairs.length === 0) continue;
     const difference = differenceOf(pairs, seed);
     differences[name] = measures[name].unit === "rate" ? allowingForTheUnseen(difference) : difference;
   }
+  const k = passK(baseline)?.length ?? 1;
+  const repeated = k > 1 ? pairsOf((trials) => passK(trials)?.[k - 1] ?? null) : [];
+  if (repeated.length > 0) differences.passK = allowingForTheUnseen(differenceOf(repeated, seed));
   return {
     differences,
     verdict: differences.completion ? verdictOn(differences.completion, margin) : null,

@@ -50,6 +50,8 @@ describe("a simulation", () => {
       agent: { completion: 1, passK: [1, 1], userTurns: 2, modelCalls: 5 },
       packet: { completion: 1, userTurns: 2, modelCalls: 4, differences: { modelCalls: { mean: -1 } } },
     });
+    expect(report.arms.packet.handoffs).toBeGreaterThan(0);
+    expect(Object.keys(report.arms.agent).join()).not.toMatch(/handoff|context|intake|rework|human|latency/);
     expect(report.arms.packet.bill).toBeGreaterThan(report.arms.packet.inputTokens);
     expect(trials[0].conversation).toMatch(/^user: Renew.*checkPin.*→ M-201.*user: yes.*renew.*4 weeks\.$/s);
   });
