@@ -112,6 +112,24 @@ test("ablate with no model reports each change on its page, and recommends nothi
   expect(await readFile(path("ablate.html"), "utf8")).toContain("no tool results");
 });
 
+test("each case that a change breaks is linked on the page, and kept in the JSON", async () => {
+  const { path, run, report } = await commandOn(loanLogs(2), ablateCommand);
+
+  await run("--budgets", "20,200");
+
+  const { summary, ablation, ablationTrials, trials } = await report();
+  const page = await readFile(path("ablate.html"), "utf8");
+  const broken = ablation.flatMap(({ arm, broken }) => broken.map((id) => `${arm} ${id}`));
+  const links = page.match(/(?<=href="#)[^"]+/g);
+  expect(summary.text).toMatch(
+    /^Change nothing yet.*"no tool results" hurt most, and broke 2 of 2.*from 200 tokens/,
+  );
+  expect(ablationTrials.map(({ arm, caseId }) => `${arm} ${caseId}`).sort()).toEqual(broken.sort());
+  expect(trials).toHaveLength(4);
+  expect(links.filter((id) => id.startsWith("case-"))).toHaveLength(broken.length);
+  expect(links.filter((id) => !page.includes(`id="${id}"`))).toEqual([]);
+});
+
 test("a name that is neither a file nor a workflow is refused with the workflows' names", async () => {
   await expect(readDataset("suport", {})).rejects.toThrow(/no such file or workflow.*support/);
 });

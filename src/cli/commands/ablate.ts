@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { ablationOf, DEFAULT_BUDGETS, variantsOf } from "../../evals/ablate/ablation.js";
+import { ablationOf, DEFAULT_BUDGETS, trialsToRead, variantsOf } from "../../evals/ablate/ablation.js";
 import { recommend } from "../../evals/ablate/recommend.js";
 import { findArm } from "../../evals/arms/arms.js";
 import { reportOn } from "../../evals/report/report.js";
@@ -37,6 +37,6 @@ export const ablateCommand = withEvalFlags(new Command("ablate"))
     const rows = ablationOf(variants, trials, flags);
     const evidence = { packet, rows, trials, baseline: "full", judging: flags };
     const recommendation = hasModel ? await recommend(experiment, evidence) : null;
-    const report = { ...(await reportOn(experiment, ofArms, flags)), ablation: rows, recommendation };
-    await publish("ablate", report, ofArms, experiment, flags);
+    const report = await reportOn(experiment, ofArms, flags, { ablation: rows, recommendation });
+    await publish("ablate", report, [...ofArms, ...trialsToRead(rows, trials)], experiment, flags);
   });

@@ -17,8 +17,14 @@ export interface AblationRow
   extends Pick<Variant, "kind" | "name">,
     Summary,
     Omit<Comparison, "intakePaidAfter"> {
+  /** The `arm` of this variant's trials. */
+  arm: string;
   /** The cases that hold with the packet as it is, and fail in this variant. */
   broken: string[];
+}
+
+export function labelOf({ kind, name }: Pick<Variant, "kind" | "name">): string {
+  return kind === "budget" ? `budget ${name}` : `no ${kind === "fact" ? "fact " : ""}${name}`;
 }
 
 export const DEFAULT_BUDGETS = [200, 300, 500, 800, 1200];
@@ -68,6 +74,14 @@ export function ablationOf(
     const own = byArm.get(arm.name) ?? [];
     const { differences, verdict } = compare(own, packet, judging);
     const broken = [...failing(own)].filter((id) => !failingAnyway.has(id));
-    return { kind, name, ...summarise(own), differences, verdict, broken };
+    return { kind, name, arm: arm.name, ...summarise(own), differences, verdict, broken };
   });
+}
+
+/** The variants' trials that a reader may want: those of the cases that each broke, and those that were not finished. */
+export function trialsToRead(rows: readonly AblationRow[], trials: readonly TrialResult[]): TrialResult[] {
+  const broken = new Map(rows.map((row) => [row.arm, new Set(row.broken)]));
+  return trials.filter(
+    ({ arm, caseId, error }) => broken.has(arm) && (error || broken.get(arm)?.has(caseId)),
+  );
 }

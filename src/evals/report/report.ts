@@ -8,14 +8,22 @@ import type { PaidResponder } from "../run/paid.js";
 import type { Responder } from "../run/responder.js";
 import type { Experiment, TrialResult } from "../run/run-trials.js";
 import { type Comparison, compare, type Judging, type Summary, summarise } from "../score/summarise.js";
+import { summaryOf } from "./summary.js";
 
-export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
-  /** What the figures can and cannot show. It stands first in every form of the report. */
+export interface Report extends Findings {
+  /** What to pick and why. It stands first in every form of the report. `pick` is `null` unless the run shows one arm to be the one. */
+  summary: { pick: string | null; text: string };
+}
+
+export interface Findings extends Pick<Dataset, "kind" | "about" | "skipped"> {
+  /** What the figures can and cannot show. */
   notice: string;
   dataset: string;
   cases: number;
   /** The default model. */
   model: string | null;
+  /** Whether each case's own solution was played in place of a model. */
+  gold: boolean;
   /** The model that really answered each role, and `controller`, `intake`, `review`, `agent` and `user`. */
   models: Record<string, string>;
   /** What goes with every request, such as the reasoning effort. */
@@ -23,7 +31,7 @@ export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
   commit: string | null;
   createdAt: string;
   /** All that the run was started with. */
-  settings: Judging;
+  settings: Judging & Pick<Experiment, "prices" | "caching"> & { budget?: number };
   baseline: string;
   /** Every arm but the baseline has a comparison with it. */
   arms: Record<string, Summary & Partial<Comparison>>;
@@ -38,7 +46,7 @@ export interface Report extends Pick<Dataset, "kind" | "about" | "skipped"> {
 
 const NOTICES = {
   replay:
-    "No model was called. Sufficiency says whether a context held the values that the recorded call needed. It is coverage, never completion, and this report gives no verdict on quality.",
+    "No model was called. Sufficiency says only whether a model would have been given the values that the recorded call needed, and not whether it would have used them. So this report gives no verdict on quality.",
   standIn:
     "No model was called: the stand-in's rules answered. This is a regression test of the plumbing, and gives no verdict on quality.",
   gold: "No model was called: each case's own solution was played. This shows whether a case can be done in an arm, and gives no verdict on quality or cost.",
@@ -49,6 +57,7 @@ export async function reportOn(
   { dataset, responder }: Experiment,
   trials: readonly TrialResult[],
   settings: Report["settings"],
+  ablated: Pick<Report, "ablation" | "recommendation"> = {},
 ): Promise<Report> {
   const { kind, name, about, cases, skipped } = dataset;
   const byArm = groupBy(trials, ({ arm }) => arm);
@@ -59,7 +68,7 @@ export async function reportOn(
     { ...summarise(own), ...(isCompared(arm) && compare(own, byArm.get(baseline) ?? [], settings)) },
   ]);
   const models = modelsIn(trials);
-  return {
+  const findings: Findings = {
     notice: noticeOn(dataset, responder, models),
     kind,
     dataset: name,
@@ -67,6 +76,7 @@ export async function reportOn(
     cases: cases.length,
     skipped,
     model: responder.model,
+    gold: Boolean(responder.isGold),
     models,
     modelSettings: {
       outputMethod: responder.models.outputMethod,
@@ -79,7 +89,9 @@ export async function reportOn(
     arms: Object.fromEntries(arms),
     breakdown: [...breakDown(trials, "split"), ...breakDown(trials, "source")],
     halted: responder.halted?.() ?? null,
+    ...ablated,
   };
+  return { summary: summaryOf(findings), ...findings };
 }
 
 function modelsIn(trials: readonly TrialResult[]): Report["models"] {

@@ -4,20 +4,23 @@ import { reportOn } from "../../../src/evals/report/report.js";
 import { offline } from "../../../src/evals/run/responder.js";
 import { runTrials } from "../../../src/evals/run/run-trials.js";
 import { DEFAULT_JUDGING } from "../../../src/evals/score/summarise.js";
-import { armsNamed, call, loanLog, replayOfLogs } from "../logs.js";
+import { armsNamed, call, loanLog, loanLogs, replayOfLogs } from "../logs.js";
 
-async function pageFor(records) {
+async function pageFor(records, room?) {
   const experiment = { dataset: replayOfLogs(records), responder: offline };
   const trials = await runTrials(experiment, armsNamed("full", "window@40"));
-  return pageOf(await reportOn(experiment, trials, DEFAULT_JUDGING), trials);
+  return pageOf(await reportOn(experiment, trials, DEFAULT_JUDGING), trials, room);
 }
 
-test("the page opens on what it cannot show, plots each arm, and marks what a context lacked", async () => {
+test("the page opens on its summary, plots each arm, and marks what a context lacked in the call that was needed", async () => {
   const page = await pageFor([loanLog(1)]);
 
-  expect(page).toMatch(/<\/h1>\s*<p class="notice">No model was called/);
+  expect(page).toMatch(/<\/h1>\s*<p class="summary">This run cannot say what to pick, since no model/);
+  expect(page).toMatch(/<dt>window@40<\/dt><dd>Baton, .*newest messages.* The budget is 40\./);
   expect(page.match(/<circle/g)).toHaveLength(2);
-  expect(page).toMatch(/History<\/h3><pre>.*<mark>LN-7001<\/mark>.*What window@40 sent/s);
+  expect(page).toMatch(
+    /it needed<\/h3><pre>renew_loan [^\n]*<mark>LN-7001<.*recorded conversation.*<mark>LN-7001<.*<h3>window@40: /s,
+  );
   expect(page).not.toMatch(/<script|src=|href=/);
 });
 
@@ -42,4 +45,44 @@ test("markup in a log stays text, wherever it stands", async () => {
 
   expect(page).toContain("<mark>&quot;&gt;&lt;/pre&gt;&lt;img alt=&quot;(x&quot;&gt;</mark>");
   expect(page).not.toContain("<img");
+});
+
+test("past its room, the page names the cases that it leaves out", async () => {
+  const size = (await pageFor(loanLogs(1))).length - (await pageFor(loanLogs(1), 0)).length;
+
+  const page = await pageFor(loanLogs(4), 2.9 * size);
+
+  expect(page.match(/(?<=<summary><b>)log-\d/g)).toEqual(["log-0", "log-1"]);
+  expect(page).toMatch(/no room for 2 more cases.*<p>log-2, log-3<\/p>/s);
+});
+
+test("every conversation stands by its case, arms side by side, and packet's own losses first", async () => {
+  const failure = { grade: "wrong", differences: ["Not renewed."], needed: [{ name: "renew", args: {} }] };
+  const trial = (caseId, arm, passes) => ({
+    caseId,
+    arm,
+    repeat: 1,
+    error: null,
+    scores: { completion: Number(passes) },
+    failure: passes ? null : failure,
+    conversation: `user: Hello.\n  look {} → nothing\nassistant: ${passes ? "Done" : "Sorry"} in ${caseId}.`,
+  });
+  const outcomes = { easy: [true, true], hard: [false, false], lost: [true, false] };
+  const trials = Object.entries(outcomes).flatMap(([id, [agent, packet]]) => [
+    trial(id, "agent", agent),
+    trial(id, "packet", packet),
+  ]);
+  const dataset = { kind: "simulation", name: "desk.ts", about: "", cases: [1, 2, 3], skipped: {} };
+  const report = await reportOn({ dataset, responder: { ...offline, model: "m" } }, trials, DEFAULT_JUDGING);
+
+  const page = await pageOf(report, trials);
+
+  expect(page.match(/(Done|Sorry) in \w+/g)).toEqual([
+    "Done in lost",
+    "Sorry in lost",
+    "Sorry in hard",
+    "Done in easy",
+  ]);
+  expect(page).toMatch(/<pre>renew {}<.*<h3>agent: .*<h3>packet: .*Not renewed.*<h3>agent and packet: /s);
+  expect(page).toContain("<b>tool</b> look {} → nothing");
 });

@@ -1,30 +1,33 @@
 import { groupBy } from "../../packets/group-by.js";
 import type { TrialResult } from "../run/run-trials.js";
 import { measures, type Scores } from "../score/measures.js";
-import { format } from "./format.js";
+import { counted, format } from "./format.js";
 import type { Report } from "./report.js";
 
 const ERRORS_SHOWN = 3;
 
-/** The lines that stand under the notice. */
-export function preamble(report: Report, trials: readonly TrialResult[]): string[] {
-  const { kind, model, dataset, cases, about, skipped, halted, spent, recommendation } = report;
+/** What was run, what was left out of the figures, and what it cost. */
+export function notesOn(report: Report, all: readonly TrialResult[]): string[] {
+  const trials = all.filter(({ arm }) => arm in report.arms);
+  const { kind, model, dataset, cases, about, skipped, halted, spent } = report;
   const noValues = kind === "suite" ? "no `carried` values" : "the call takes no value from the history";
   return [
-    `${dataset}: ${cases} ${cases === 1 ? "case" : "cases"}. ${about}`,
+    `${dataset}: ${counted(cases, "case")}. ${about}`,
     ...Object.entries(skipped).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
     kind !== "simulation" && leftOut(trials, "sufficiency", noValues),
     model !== null && leftOut(trials, "completion", "the recorded call does not fit its tool's schema"),
-    recommendation === null && "With no model, nothing is recommended.",
     halted && `Stopped early. ${halted} Run it again to go on: answers so far are cached.`,
-    ...unfinished(trials),
+    ...unfinished(all),
     spent && bought(spent),
   ].flatMap((line) => line || []);
 }
 
 function leftOut(trials: readonly TrialResult[], measure: keyof Scores, why: string): string | undefined {
-  const lacking = trials.filter(({ error, scores }) => !error && scores[measure] === undefined);
-  const ids = [...new Set(lacking.map(({ caseId }) => caseId))];
+  const finished = groupBy(
+    trials.filter(({ error }) => !error),
+    ({ caseId }) => caseId,
+  );
+  const ids = [...finished].flatMap(([id, own]) => (own.some(({ scores }) => measure in scores) ? [] : id));
   if (ids.length === 0) return undefined;
   return `${measures[measure].label} leaves out ${ids.length}, such as ${ids[0]}: ${why}.`;
 }
