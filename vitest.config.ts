@@ -8,6 +8,7 @@ import { TESTS_THAT_NEED } from "./test/optional-parts.js";
 
 /** No test may reach a hosted model, a tracing service or a developer's own database. */
 const env = {
+  BATON_MODEL: "",
   OPENAI_API_KEY: "",
   OPENAI_BASE_URL: "",
   DATABASE_URL: "",

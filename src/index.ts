@@ -33,6 +33,7 @@ export type {
 } from "./contracts/workflow.js";
 export { createGraph } from "./graph/graph.js";
 export type { GraphOptions } from "./graph/options.js";
+export { loadModels, type ModelsConfig } from "./models/load-models.js";
 export type { Models } from "./models/models.js";
 export { modelsFromEnv } from "./models/openai.js";
 export { packetPolicy } from "./packets/compile.js";

@@ -1,16 +1,18 @@
 import { join } from "node:path";
+import { configuredModels } from "./cli/config.js";
 import type { Workflow } from "./contracts/workflow.js";
 import { createGraph } from "./graph/graph.js";
-import { modelsFromEnv } from "./models/openai.js";
 import { dataDirFromEnv } from "./runtime/settings.js";
 import { folderClaims } from "./runtime/storage/folder-claims.js";
 import { procurement as procurementWorkflow } from "./workflows/procurement/workflow.js";
 import { support as supportWorkflow } from "./workflows/support/workflow.js";
 
+const models = await configuredModels();
+
 /** Studio brings its own checkpointer. With claims of its own too, it never locks the data folder. */
 export function studioGraph(workflow: Workflow) {
   const claims = folderClaims(join(dataDirFromEnv(process.env), "studio-claims"));
-  return createGraph(workflow, { claims, models: modelsFromEnv(process.env) });
+  return createGraph(workflow, { claims, models });
 }
 
 export const support = studioGraph(supportWorkflow);

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { Approver } from "../contracts/approver.js";
 import { describeIssues, InputError, parseInput } from "../contracts/errors.js";
 import type { Workflow } from "../contracts/workflow.js";
+import { loadModels, ModelsConfig } from "../models/load-models.js";
 import type { RuntimeOptions } from "../runtime/runtime.js";
 import { importDefault } from "./import-default.js";
 
@@ -44,6 +45,8 @@ const Config = z.strictObject(
       .default([]),
     /** Whether the workflows that come with Baton can be run too. */
     examples: z.boolean().default(true),
+    /** The models, by name or as LangChain's objects. */
+    models: ModelsConfig.optional(),
     /** Tells `serve` who sent a request, in place of its own sign-in. */
     authenticate: Authenticate.optional(),
     /** Tells a helpdesk of each question, from every command that runs a session. */
@@ -60,4 +63,9 @@ export async function readConfig(folder: string) {
 
   const exported = await importDefault(resolve(folder, name), name);
   return { file: name, ...parseInput(Config, exported, `${name}, its default export`) };
+}
+
+/** The models that the config in the working directory and the environment name between them. */
+export async function configuredModels(env = process.env) {
+  return loadModels((await readConfig("."))?.models, env);
 }

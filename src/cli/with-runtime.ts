@@ -6,7 +6,7 @@ import type { Runtime } from "../runtime/runtime.js";
 import { storageFromEnv } from "../runtime/settings.js";
 import { isLostConnection } from "../runtime/storage/reconnect.js";
 import type { Storage } from "../runtime/storage/storage.js";
-import { readConfig } from "./config.js";
+import { configuredModels, readConfig } from "./config.js";
 import { loadWorkflows } from "./load-workflows.js";
 import { commandLine, inline } from "./terminal.js";
 
@@ -28,13 +28,12 @@ export async function withRuntime<T>(
     );
   }
 
-  const { modelsFromEnv } = await import("../models/openai.js");
   const { approversFromEnv } = await import("../runtime/approvers.js");
   const { Runtime } = await import("../runtime/runtime.js");
   const { openStorage } = await import("../runtime/storage/storage.js");
   const workflows = await loadWorkflows();
   const { onEscalation } = (await readConfig(".")) ?? {};
-  const models = modelsFromEnv(process.env);
+  const models = await configuredModels();
   const approvers = approversFromEnv(process.env);
   const storage = await openStorage(storageFromEnv(process.env));
 

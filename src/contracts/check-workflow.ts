@@ -1,3 +1,4 @@
+import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { z } from "zod";
 import { Risk } from "./effect.js";
 import { describeIssues, InputError, messageOf } from "./errors.js";
@@ -91,6 +92,8 @@ function* roleFaults(role: Role, workflow: Workflow) {
     if (!NAME.test(tool.name)) yield `the name of tool "${tool.name}" ${NAME_RULE}`;
     if (RESERVED_FOR_TOOLS.includes(tool.name)) yield `the tool name ${tool.name} is reserved`;
     if (workflow.tools.get(tool.name) !== tool) yield `two different tools are named ${tool.name}`;
+    // Only a model is sent a tool's schema.
+    if (!role.run) yield* toolFaults(tool);
   }
   for (const effect of role.proposes) {
     if (workflow.effects.get(effect.name) !== effect) yield `two different effects are named ${effect.name}`;
@@ -129,8 +132,35 @@ function* schemaFaults(field: string, schema: z.ZodType) {
   try {
     z.toJSONSchema(schema);
   } catch (error) {
-    yield `\`${field}\` must be a zod schema of plain JSON (${messageOf(error)})`;
+    yield `\`${field}\` must be a zod schema of plain JSON (${whereNotJson(schema, "output")}${messageOf(error)})`;
   }
+}
+
+function* toolFaults({ name, schema }: Role["tools"][number]) {
+  try {
+    toJsonSchema(schema);
+  } catch (error) {
+    yield `the schema of tool ${name} must be of plain JSON (${whereNotJson(schema, "input")}${messageOf(error)})`;
+  }
+}
+
+const NOT_JSON = "date bigint map set symbol undefined void nan custom function transform".split(" ");
+
+/** Zod says what JSON cannot hold, but not in which field. This names the fields, before a colon. */
+function whereNotJson(schema: unknown, io: "input" | "output"): string {
+  if (!(schema instanceof z.core.$ZodType)) return "";
+  const fields = new Set<string>();
+  z.toJSONSchema(schema, {
+    io,
+    unrepresentable: "any",
+    override({ zodSchema, path }) {
+      const { def } = zodSchema._zod;
+      const { type } = def.type === "pipe" ? def.out._zod.def : def;
+      const field = path.filter((_, at) => path[at - 1] === "properties").join(".");
+      if (field && NOT_JSON.includes(type)) fields.add(field);
+    },
+  });
+  return fields.size > 0 ? `${[...fields].join(", ")}: ` : "";
 }
 
 function fieldsOf(schema: z.ZodType): string[] {

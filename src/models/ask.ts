@@ -36,7 +36,14 @@ export type Answer<T> = { usage: Usage } & (
   /** Append `message`, which holds `text` and `calls`, and a `ToolMessage` for each call, and ask again. */
   | { kind: "calls"; calls: Call[]; text: string; message: AIMessage }
   | { kind: "text"; text: string }
-  | { kind: "failure"; failure: ModelFailure; detail: string; raw: string; isOutOfReach?: boolean }
+  | {
+      kind: "failure";
+      failure: ModelFailure;
+      detail: string;
+      raw: string;
+      isOutOfReach?: boolean;
+      wasAnswered?: boolean;
+    }
 );
 
 /** The answer to a question that offers no tools, and does not let the model talk. */
@@ -105,7 +112,7 @@ export async function ask<T>(
       reply = await send(chat, { ...request, cacheHints: { cacheKey, grows } }, config, onProgress);
     } catch (error) {
       config.signal?.throwIfAborted();
-      const { failure, detail, raw, wasRejected, isOutOfReach, retryAfterMs } = diagnose(error, keyOf(chat));
+      const { failure, detail, raw, wasRejected, isOutOfReach, retryAfterMs } = diagnose(error, chat);
       usage = wasRejected ? { ...usage, calls: usage.calls + 1 } : addCall(usage, request);
       if (retryAfterMs === undefined || attempt >= attempts || said) {
         return { ...fail(failure, detail, raw), isOutOfReach };
@@ -128,7 +135,9 @@ export async function ask<T>(
       callsInText,
     });
     const raw = rawText(reply);
-    if (reading.kind === "refusal") return fail("model_refusal", `The model refused: ${reading.reason}`, raw);
+    if (reading.kind === "refusal") {
+      return { ...fail("model_refusal", `The model refused: ${reading.reason}`, raw), wasAnswered: true };
+    }
     if (reading.kind !== "unusable") {
       const { text = "" } = reading;
       say(text);
@@ -140,7 +149,8 @@ export async function ask<T>(
       );
     }
     if (attempt >= attempts || said) {
-      return fail("model_failure", `No usable reply: ${reading.problem}. ${REPLY_ADVICE}`, raw);
+      const detail = `No usable reply: ${reading.problem}. ${REPLY_ADVICE}`;
+      return { ...fail("model_failure", detail, raw), wasAnswered: true };
     }
     const added = correction(reading.problem, raw, reading.message);
     question.onCorrection?.(added);
@@ -150,8 +160,4 @@ export async function ask<T>(
 
 export function noUsage(model: string): Usage {
   return { model, calls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, estimated: false };
-}
-
-export function keyOf(chat: BaseChatModel): string | undefined {
-  return "apiKey" in chat && typeof chat.apiKey === "string" ? chat.apiKey : undefined;
 }

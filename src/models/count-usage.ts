@@ -20,9 +20,11 @@ export function countRequestTokens({ messages, tools = [], response_format }: Mo
 
 /** Adds one call to `usage`, by the provider's figures where it gave them. */
 export function addCall(usage: Usage, request: ModelRequest, reply?: AIMessage): Usage {
-  const { input_tokens, output_tokens, input_token_details } = reply?.usage_metadata ?? {};
+  const { input_tokens, output_tokens, total_tokens = 0, input_token_details } = reply?.usage_metadata ?? {};
   // Servers that do not count report zeros, and LangChain drops a true zero.
-  const outputTokens = output_tokens || (reply ? countMessageTokens(reply) : 0);
+  // Gemini bills its thoughts as output, but counts them only in the total.
+  const reported = Math.max(output_tokens ?? 0, input_tokens ? total_tokens - input_tokens : 0);
+  const outputTokens = reported || (reply ? countMessageTokens(reply) : 0);
   const cacheWriteTokens = (usage.cacheWriteTokens ?? 0) + (reply ? cacheWritesOf(reply) : 0);
   return {
     model: usage.model,
@@ -31,7 +33,7 @@ export function addCall(usage: Usage, request: ModelRequest, reply?: AIMessage):
     cachedTokens: usage.cachedTokens + (input_token_details?.cache_read ?? 0),
     ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
     outputTokens: usage.outputTokens + outputTokens,
-    estimated: usage.estimated || !input_tokens || (!output_tokens && outputTokens > 0),
+    estimated: usage.estimated || !input_tokens || (!reported && outputTokens > 0),
   };
 }
 

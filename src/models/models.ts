@@ -16,9 +16,11 @@ export interface ModelSettings {
 }
 
 export interface Models extends ModelSettings {
-  /** Serves the roles, model checks, and the two below unless they are given. */
+  /** Serves the roles, and the three below unless they are given. */
   default?: BaseChatModel;
   /** `null` reads the history by code alone. */
   intake?: BaseChatModel | null;
   controller?: BaseChatModel;
+  /** Judges the checks that are written in words. */
+  review?: BaseChatModel;
 }

@@ -1,69 +1,75 @@
 import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import type { ChatResult } from "@langchain/core/outputs";
-import { ChatOpenAICompletions, type OpenAIClient } from "@langchain/openai";
+import { ChatOpenAICompletions, type ClientOptions, type OpenAIClient } from "@langchain/openai";
 import { z } from "zod";
-import { parseInput } from "../contracts/errors.js";
 import { textOf } from "../contracts/json.js";
-import { type Models, OUTPUT_METHODS } from "./models.js";
+import { checkedFetch } from "./checked-fetch.js";
+import type { Models } from "./models.js";
+import { OpenAiResponsesModel } from "./openai-responses.js";
 import { joinStream } from "./openai-stream.js";
-import { PROMPT_CACHES } from "./prompt-cache.js";
 import { pick } from "./provider-parts.js";
 import type { OnProgress } from "./send.js";
+import { Address, clientFields, Key, readEnv, Settings, type Variables } from "./settings.js";
 
 export const DEFAULT_MODEL = "gpt-5.4-mini";
 
-const MILLISECONDS = "expected a whole number of milliseconds, from 1 to 3600000";
-
-const Settings = z.object({
+const Env = z.object({
   // Local servers want no key, but the client will not start without one.
-  OPENAI_API_KEY: z
-    .string()
-    .regex(/^[!-~]+$/, "expected a key with no spaces or special characters")
-    .default("no-key-was-set"),
-  OPENAI_BASE_URL: z
-    .url({ protocol: /^https?$/, error: "expected a URL such as http://localhost:11434/v1" })
-    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "put the password in OPENAI_API_KEY, not in the URL")
-    .default("https://api.openai.com/v1"),
-  BATON_MODEL: z.string().default(DEFAULT_MODEL),
-  BATON_OUTPUT_METHOD: z.enum(OUTPUT_METHODS).default("functionCalling"),
-  BATON_MODEL_TIMEOUT_MS: z.coerce
-    .number(MILLISECONDS)
-    .int(MILLISECONDS)
-    .min(1, MILLISECONDS)
-    .max(3_600_000, MILLISECONDS)
-    .default(120_000),
-  BATON_MODEL_STREAMING: z.enum(["on", "off"]).default("on"),
-  BATON_PROMPT_CACHE: z.enum(PROMPT_CACHES).default("auto"),
-  BATON_REASONING_EFFORT: z.string().optional(),
+  OPENAI_API_KEY: Key.default("no-key-was-set"),
+  OPENAI_BASE_URL: Address.default("https://api.openai.com/v1"),
 });
 
-/** The model that the environment names, or `undefined` if it has neither a key nor a base URL. */
+interface Server extends Pick<ClientOptions, "defaultHeaders" | "defaultQuery"> {
+  apiKey: string;
+  baseURL: string;
+  variables?: Variables;
+}
+
+/** The server that OpenAI's variables name, if either is set. */
+export function serverIn(env: NodeJS.ProcessEnv): Server | undefined {
+  if (!env.OPENAI_API_KEY?.trim() && !env.OPENAI_BASE_URL?.trim()) return undefined;
+  const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseURL } = readEnv(Env, env);
+  return { apiKey, baseURL };
+}
+
+/**
+ * The model on OpenAI or a compatible server that the environment names, or `undefined` if it has neither a key nor
+ * a base URL. For other providers there is `loadModels`.
+ */
 export function modelsFromEnv(env: NodeJS.ProcessEnv): Models | undefined {
-  const given = Object.fromEntries(
-    Object.keys(Settings.shape).map((name) => [name, env[name]?.trim() || undefined]),
-  );
-  if (!given.OPENAI_API_KEY && !given.OPENAI_BASE_URL) return undefined;
-  const settings = parseInput(Settings, given, "The environment");
-  const chat = new OpenAiModel({
-    model: settings.BATON_MODEL,
-    apiKey: settings.OPENAI_API_KEY,
-    configuration: { baseURL: settings.OPENAI_BASE_URL },
-    timeout: settings.BATON_MODEL_TIMEOUT_MS,
-    // LangChain's own option is dropped for model names that it does not know.
-    ...(settings.BATON_REASONING_EFFORT && {
-      modelKwargs: { reasoning_effort: settings.BATON_REASONING_EFFORT },
-    }),
-    metadata: { promptCache: settings.BATON_PROMPT_CACHE },
-    maxRetries: 0,
-    // LangChain would stream whenever a graph does. This model streams only for a caller that listens.
-    disableStreaming: true,
-  });
+  const server = serverIn(env);
+  if (!server) return undefined;
+  const settings = readEnv(Settings, env);
   return {
-    default: chat,
-    outputMethod: settings.BATON_OUTPUT_METHOD,
-    streaming: settings.BATON_MODEL_STREAMING === "on",
+    default: openAiModel(settings.BATON_MODEL ?? DEFAULT_MODEL, env, server, "chat"),
+    outputMethod: settings.BATON_OUTPUT_METHOD ?? "functionCalling",
+    streaming: settings.BATON_MODEL_STREAMING !== "off",
   };
+}
+
+/** A client for one of OpenAI's two APIs: the `usual` one, unless `BATON_OPENAI_API` says otherwise. */
+export function openAiModel(
+  model: string,
+  env: NodeJS.ProcessEnv,
+  { apiKey, variables, ...address }: Server,
+  usual: "chat" | "responses",
+): BaseChatModel {
+  const settings = readEnv(Settings, env);
+  const fields = {
+    ...clientFields(model, env, variables),
+    apiKey,
+    configuration: { ...address, fetch: checkedFetch },
+    timeout: settings.BATON_MODEL_TIMEOUT_MS,
+    // LangChain would stream whenever a graph does. These models stream only for a caller that listens.
+    disableStreaming: true,
+  };
+  // LangChain's own option for the effort is dropped for model names that it does not know.
+  const effort = settings.BATON_REASONING_EFFORT;
+  return (settings.BATON_OPENAI_API ?? usual) === "chat"
+    ? new OpenAiModel({ ...fields, modelKwargs: effort ? { reasoning_effort: effort } : {} })
+    : new OpenAiResponsesModel({ ...fields, modelKwargs: effort ? { reasoning: { effort } } : {} });
 }
 
 /** What compatible servers attach to a message or a call, and refuse to go on without. */

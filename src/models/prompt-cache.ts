@@ -7,10 +7,7 @@ import {
   ToolMessage,
 } from "@langchain/core/messages";
 import { digest } from "../contracts/digest.js";
-import { modelName } from "./model-name.js";
-
-/** Whose rules a Chat Completions server caches by. A model's `metadata.promptCache` may say which. */
-export const PROMPT_CACHES = ["auto", "openai", "anthropic", "off"] as const;
+import { isFromGpt56, modelName } from "./model-name.js";
 
 export interface CacheHints {
   /** The same for requests that share a prefix, so that the provider sends them to the same cache. */
@@ -55,7 +52,7 @@ export function withCaching(
     case "openai": {
       const promptCacheKey = cacheKey && cacheKey.length > LONGEST_KEY ? digest(cacheKey) : cacheKey;
       const key = promptCacheKey ? { promptCacheKey } : {};
-      if (!takesBreakpoints(modelName(chat))) return { messages, options: key };
+      if (!isFromGpt56(modelName(chat))) return { messages, options: key };
       // OpenAI adds a breakpoint at the end, and charges for the write, unless the mode is explicit.
       const options = grows ? key : { ...key, promptCacheOptions: { mode: "explicit" } };
       return { messages: marked(onLastBlock(BREAKPOINT), false), options };
@@ -67,21 +64,18 @@ export function withCaching(
 
 function cacheOf(chat: BaseChatModel): unknown {
   const { promptCache = "auto" } = chat.metadata ?? {};
-  if (promptCache !== "auto") return promptCache;
+  if (promptCache === "off") return "off";
   const type = chat._llmType();
-  const isClaude = /claude/i.test(modelName(chat));
-  if (type === "anthropic" || (isClaude && /openai|openrouter/.test(type))) return "anthropic";
-  if (type === "chat_bedrock_converse" && isClaude) return "bedrock";
+  const isClaude = promptCache === "anthropic" || /claude/i.test(modelName(chat));
+  // One setting serves all the models of a config, so it must not give a client marks that its API lacks.
+  if (type === "anthropic") return "anthropic";
+  if (type === "chat_bedrock_converse") return isClaude ? "bedrock" : "off";
+  if (promptCache !== "auto") return promptCache;
+  if (isClaude && /openai|openrouter/.test(type)) return "anthropic";
   // Many compatible servers refuse a field that they do not know, so only OpenAI's own is sent its fields unasked.
   const address: string =
     Object(chat).clientConfig?.baseURL || process.env.OPENAI_BASE_URL || "https://api.openai.com";
   return type === "openai" && /^https:\/\/([\w-]+\.)?api\.openai\.com(\/|$)/.test(address) ? "openai" : "off";
-}
-
-/** GPT-5.6 and later. Azure spells GPT-3.5 as `gpt-35`. */
-function takesBreakpoints(model: string): boolean {
-  const [, major = 0, minor = 0] = /gpt-(\d)(?!\d)(?:\.(\d+))?/.exec(model) ?? [];
-  return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 6);
 }
 
 function withMark(message: BaseMessage, mark: Mark): BaseMessage {

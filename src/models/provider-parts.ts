@@ -32,7 +32,7 @@ export function providerPartsOf(message: AIMessage): string | undefined {
     // These tell a client how to read the content. OpenAI's Responses API takes its `output` back as it is.
     response_metadata: pick(
       response_metadata,
-      isPlain ? /^output$/ : /^(output|output_version|model_provider)$/,
+      isPlain ? /^output$/ : /^(output|output_version|model_provider|client)$/,
     ),
     onCalls: onCalls.some(Boolean) ? onCalls.map((each) => each ?? {}) : undefined,
   };

@@ -2,7 +2,9 @@ import { AIMessage } from "@langchain/core/messages";
 import type { z } from "zod";
 import { describeIssues, messageOf } from "../contracts/errors.js";
 import { isObject, Json, type JsonObject, textOf } from "../contracts/json.js";
+import { REFUSALS } from "./diagnose.js";
 import { findJson } from "./find-json.js";
+import { blocksOf } from "./media.js";
 import { plainText, splitOffJson } from "./plain-text.js";
 import { aiMessageOf, providerPartsOf } from "./provider-parts.js";
 import { callsAsText, TextCalls, TextReply } from "./text-protocol.js";
@@ -35,12 +37,11 @@ export type Reading<T> =
 
 /** What a reply amounts to. An answer is taken wherever the model put it, whichever method asked for it. */
 export async function readReply<T>(reply: AIMessage, expected: Expected<T>): Promise<Reading<T>> {
-  const { finish_reason, stop_reason, done_reason } = reply.response_metadata;
-  const ending = String(finish_reason ?? stop_reason ?? done_reason).toLowerCase();
+  const ending = endingOf(reply);
   const { refusal } = reply.additional_kwargs;
   if (refusal) return { kind: "refusal", reason: textOf(refusal) };
-  if (["content_filter", "refusal", "safety"].includes(ending)) return { kind: "refusal", reason: ending };
-  if (["length", "max_tokens"].includes(ending))
+  if (REFUSALS.test(ending)) return { kind: "refusal", reason: ending };
+  if (["length", "max_tokens", "max_output_tokens"].includes(ending))
     return unusable("it was cut off at the length limit, and must be shorter");
 
   const invalid = reply.invalid_tool_calls ?? [];
@@ -54,9 +55,10 @@ export async function readReply<T>(reply: AIMessage, expected: Expected<T>): Pro
   if (calls.length > 0) return readCalls(calls, reply, expected);
 
   if (!reply.text.trim()) {
-    return unusable(
-      reply.additional_kwargs.reasoning_content ? "it is empty but for its reasoning" : "it is empty",
-    );
+    const { reasoning_content, reasoning } = reply.additional_kwargs;
+    const hasReasoned =
+      reasoning_content || reasoning || blocksOf(reply).some(({ type }) => /thinking|reasoning/.test(type));
+    return unusable(hasReasoned ? "it is empty but for its reasoning" : "it is empty");
   }
   if (expected.mayTalk) return readTalk(plainText(reply.text), expected);
 
@@ -66,6 +68,16 @@ export async function readReply<T>(reply: AIMessage, expected: Expected<T>): Pro
   if (!value) return unusable("it holds no complete JSON object");
   const written = callsIn(value, expected);
   return written ? readCalls(written, new AIMessage(""), expected) : readOutput(value, expected);
+}
+
+/** Why a reply ended. Each client keeps that under a name of its own, and under another for a stream. */
+function endingOf({ response_metadata, additional_kwargs }: AIMessage): string {
+  const fields = Object({ ...additional_kwargs, ...response_metadata });
+  const { incomplete_details, stop_reason, stopReason, messageStop, done_reason, finish_reason } = fields;
+  const own =
+    incomplete_details?.reason ?? stop_reason ?? stopReason ?? messageStop?.stopReason ?? done_reason;
+  // Beside `finish_reason`, vLLM has a `stop_reason` that means something else.
+  return String(finish_reason ?? own).toLowerCase();
 }
 
 /** Reads a reply with no calls from a model that may talk. It is text, unless its JSON is meant for the code. */

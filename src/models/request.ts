@@ -7,7 +7,7 @@ import { type WireSpec, wireName } from "./wire/wire-spec.js";
 
 /** The call options that ask for structure, in OpenAI's form, which LangChain's other models take too. */
 export interface Format {
-  tools?: { type: "function"; function: WireSpec["definition"] & { strict: true } }[];
+  tools?: { type: "function"; function: WireSpec["definition"] & { strict?: true } }[];
   tool_choice?: string;
   response_format?:
     | { type: "json_object" }

@@ -2,14 +2,40 @@ import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { parseJson } from "../contracts/json.js";
+import { fitRequest } from "./fit-request.js";
+import { clientOf } from "./model-name.js";
 import { withCaching } from "./prompt-cache.js";
 import type { ModelRequest } from "./request.js";
 
 /** Told all the text of a reply so far, thoughts included, each time that it grows. */
 export type OnProgress = (textSoFar: string) => void;
 
-/** Makes one call. With `onProgress` it streams, if the model can. */
+/** Makes one call, in the form that the model's provider accepts. With `onProgress` it streams, if the model can. */
 export async function send(
+  chat: BaseChatModel,
+  request: ModelRequest,
+  config: RunnableConfig,
+  onProgress?: OnProgress,
+): Promise<AIMessage> {
+  // A model that stands in front of another, as the evals' relay does, sends the request on through here.
+  if (clientOf(chat) !== chat) return call(chat, request, config, onProgress);
+
+  // Few clients have a time-out that covers a whole stream, and some have none.
+  const { timeoutMs } = chat.metadata ?? {};
+  const deadline = typeof timeoutMs === "number" ? AbortSignal.timeout(timeoutMs) : undefined;
+  const signal = AbortSignal.any([config.signal, deadline].filter((each) => each !== undefined));
+  try {
+    const reply = await call(chat, fitRequest(chat, request), { ...config, signal }, onProgress);
+    // Some clients end an aborted stream as if it were whole.
+    signal.throwIfAborted();
+    reply.response_metadata.client = chat._llmType();
+    return reply;
+  } catch (error) {
+    throw deadline?.aborted ? new Error(`timed out after ${timeoutMs} ms`) : error;
+  }
+}
+
+async function call(
   chat: BaseChatModel,
   request: ModelRequest,
   config: RunnableConfig,
@@ -21,10 +47,10 @@ export async function send(
   const options = {
     ...config,
     ...cacheOptions,
-    // A model that stands in front of another, as the evals' relay does, hands these on.
+    // A relay hands these on.
     cacheHints,
     ...(response_format && { response_format }),
-    // `OpenAiModel` reads its own stream, and takes this as a call option.
+    // Baton's clients for OpenAI read their own streams, and take this as a call option.
     ...(onProgress && { onProgress }),
     tags: [...(config.tags ?? []), "nostream"],
     // A client's own retries would multiply those of `ask`, and hide from its usage.

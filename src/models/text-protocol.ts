@@ -7,6 +7,7 @@ import {
 } from "@langchain/core/messages";
 import { z } from "zod";
 import { Json, parseJson } from "../contracts/json.js";
+import { blocksOf, isMedia } from "./media.js";
 import type { WireSpec } from "./wire/wire-spec.js";
 
 const HEADING = "\n\n# How to answer\n";
@@ -63,7 +64,9 @@ export function toText(
       const result = `<tool_result name="${names.get(message.tool_call_id)}">\n${text}\n</tool_result>`;
       // Many chat templates demand that user and assistant take turns.
       const earlier = messages[index - 1]?.type === "tool" ? written.pop() : undefined;
-      const content = earlier ? `${earlier.text}\n${result}` : result;
+      const results = earlier ? `${earlier.text}\n${result}` : result;
+      const media = [...(earlier ? blocksOf(earlier) : []), ...blocksOf(message)].filter(isMedia);
+      const content = media.length > 0 ? [{ type: "text", text: results }, ...media] : results;
       // The stand-in reads the artifacts. No provider is sent a message's metadata.
       const artifacts = [...artifactsOf(earlier), message.artifact];
       written.push(new HumanMessage({ content, response_metadata: { artifacts } }));

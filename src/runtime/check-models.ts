@@ -11,6 +11,6 @@ export function checkModels({ workflow, models }: Parts): void {
   if (routes && lacking.length === 0) return;
   throw new InputError(
     `${workflow.name} needs a model for ${[...(routes ? [] : ["routing"]), ...lacking].join(", ")}. ` +
-      "Set OPENAI_API_KEY or OPENAI_BASE_URL, or in code pass `models`.",
+      "Set OPENAI_API_KEY or OPENAI_BASE_URL, set BATON_MODEL to PROVIDER:NAME, or in code pass `models`.",
   );
 }

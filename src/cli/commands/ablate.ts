@@ -20,7 +20,7 @@ export const ablateCommand = withEvalFlags(new Command("ablate"))
   )
   .action(async (cases: string | undefined, given: EvalFlags & { budgets: number[] }) => {
     const flags = { ...given, arms: [...new Set(["full", ...(given.arms ?? []), "packet"])] };
-    const { experiment, arms } = plan(await readDataset(cases, flags), flags, responderFor(flags));
+    const { experiment, arms } = plan(await readDataset(cases, flags), flags, await responderFor(flags));
     const hasModel = experiment.responder.model !== null;
     const packet = findArm("packet", flags.budget);
     const variants = variantsOf(

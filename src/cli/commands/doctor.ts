@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { messageOf } from "../../contracts/errors.js";
 import { accountsFromEnv } from "../../runtime/approvers.js";
+import { readConfig } from "../config.js";
 import {
   type CheckResult,
   checkDatabase,
@@ -40,14 +41,18 @@ const CHECKS: Record<string, (env: NodeJS.ProcessEnv) => CheckResult | Promise<C
     return strays.length > 0 ? note(strays.join("\n")) : ok(accounts.map(({ name }) => name).join(", "));
   },
   database: checkDatabase,
-  model: checkModel,
+  async model(env) {
+    // A config that does not load has a finding of its own.
+    const config = await readConfig(".").catch(() => undefined);
+    return checkModel(env, await loadWorkflows().catch(() => []), config?.models);
+  },
 };
 
 export const doctorCommand = new Command("doctor")
   .description("check Node, package.json, the workflows, the database and the model, and say what to set")
   .addHelpText(
     "after",
-    "\nWith a model set, this makes a few small calls to it. It exits with 1 if a check fails.",
+    "\nWith a model set, this makes a few small calls to it, and one with each role's schemas. It exits with 1 if a check fails.",
   )
   .action(async ({ json }: JsonFlag) => {
     const checks: Record<string, CheckResult> = {};

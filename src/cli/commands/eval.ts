@@ -53,7 +53,7 @@ async function evaluate(cases: string | undefined, flags: Flags): Promise<void> 
   const { experiment, arms } = plan(
     dataset,
     flags,
-    batch ?? (gold ? goldResponder(dataset) : responderFor(flags)),
+    batch ?? (gold ? goldResponder(dataset) : await responderFor(flags)),
   );
   if (check) mustBeCheckable(check, arms, experiment);
   if (flags.estimate) return tellEstimate(experiment, arms, flags);

@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { isObject, parseJson } from "../../contracts/json.js";
+import type { Workflow } from "../../contracts/workflow.js";
+import { loadModels, type ModelsConfig } from "../../models/load-models.js";
 import { modelName } from "../../models/model-name.js";
 import { OUTPUT_METHODS, type OutputMethod } from "../../models/models.js";
-import { modelsFromEnv } from "../../models/openai.js";
 import { type Probe, probe } from "../../models/probe.js";
 import { storageFromEnv } from "../../runtime/settings.js";
 import { readFormat } from "../../runtime/storage/migrate.js";
 import { MIGRATIONS } from "../../runtime/storage/migrations.js";
 import { openDatabase } from "../../runtime/storage/storage.js";
 import { readText } from "../files.js";
+import { trySchemas } from "./try-schemas.js";
 
 export interface CheckResult {
   /** `note` is something to know, and fails nothing. */
@@ -60,17 +63,34 @@ export async function checkDatabase(env: NodeJS.ProcessEnv): Promise<CheckResult
   }
 }
 
-/** Tries the output method that is set, and then the others until one works. Each try is a few small calls. */
+type ModelResult = CheckResult & { outputMethod?: OutputMethod };
+
+/** Finds an output method that the default model takes, and then sends what the workflows really would. */
 export async function checkModel(
   env: NodeJS.ProcessEnv,
-): Promise<CheckResult & { outputMethod?: OutputMethod }> {
-  const { default: model, outputMethod: set = OUTPUT_METHODS[0] } = modelsFromEnv(env) ?? {};
-  if (!model) {
-    return note(
-      "None is set, so the offline stand-in runs. For a real one, set OPENAI_API_KEY or OPENAI_BASE_URL.",
-    );
+  workflows: readonly Workflow[] = [],
+  config?: ModelsConfig,
+): Promise<ModelResult> {
+  const models = await loadModels(config, env);
+  const found = models.default
+    ? await checkMethod(models.default, models.outputMethod)
+    : note(
+        "None is set, so the offline stand-in runs. For a real one, set OPENAI_API_KEY or OPENAI_BASE_URL, or BATON_MODEL to PROVIDER:NAME.",
+      );
+  if (found.status === "failed") return found;
+  const { sent, faults } = await trySchemas(workflows, models);
+  if (faults.length > 0) {
+    return { ...found, ...failed(["A run would fail on what it sends:", ...faults].join("\n")) };
   }
+  if (sent === 0) return found;
+  return { ...found, says: `${found.says} The workflows' own schemas were accepted (calls: ${sent}).` };
+}
 
+/** Tries the output method that is set, and then the others until one works. Each try is a few small calls. */
+async function checkMethod(
+  model: BaseChatModel,
+  set: OutputMethod = OUTPUT_METHODS[0],
+): Promise<ModelResult> {
   const tried = new Map<OutputMethod, Probe>();
   for (const method of new Set([set, ...OUTPUT_METHODS])) {
     const result = await probe(model, method);

@@ -5,19 +5,40 @@ import { answersIn } from "../../evals/run/batch-answers.js";
 import { batchFiles, batchRequests } from "../../evals/run/batch-requests.js";
 import { BatchResponder } from "../../evals/run/batch-responder.js";
 import type { TrialResult } from "../../evals/run/run-trials.js";
-import { modelsFromEnv } from "../../models/openai.js";
+import { loadModel, loadModels, type ModelsConfig, splitName } from "../../models/load-models.js";
+import { modelName } from "../../models/model-name.js";
+import { readConfig } from "../config.js";
 import { readText, save } from "../files.js";
 import { printJson } from "../terminal.js";
 import type { EvalFlags } from "./flags.js";
-import { userModelOf } from "./plan.js";
 
 /** Answers from a file, from every `.jsonl` file in a folder, or with neither from nothing yet. */
 export async function batchResponderFor(path: string | undefined, flags: EvalFlags): Promise<BatchResponder> {
   const names = path === undefined ? [] : await filesAt(path);
   const files = await Promise.all(names.map(async (name) => ({ name, text: await readText(name) })));
-  // The client only words the requests. Nothing is sent, so it needs no real key.
-  const env = { ...process.env, OPENAI_API_KEY: "unused" };
-  return new BatchResponder(answersIn(files), modelsFromEnv(env) ?? {}, userModelOf(flags, env));
+  const config = (await readConfig("."))?.models ?? {};
+  const chosen = { ...config, default: process.env.BATON_MODEL?.trim() || config.default };
+  const named = Object.fromEntries(MODEL_KEYS.map((key) => [key, nameInBatch(chosen[key])]));
+  // The clients only word the requests. Nothing is sent, so they need no real key.
+  const env = { ...process.env, BATON_MODEL: "", BATON_OPENAI_API: "chat", OPENAI_API_KEY: "unused" };
+  const models = await loadModels({ ...config, ...named }, env);
+  const user = nameInBatch(flags.userModel);
+  return new BatchResponder(answersIn(files), models, user ? await loadModel(user, env) : undefined);
+}
+
+const MODEL_KEYS = ["default", "intake", "controller", "review"] as const;
+
+/** A batch is written for Chat Completions, whichever client would call the model. */
+function nameInBatch(choice: ModelsConfig["intake"]) {
+  if (!choice) return choice;
+  const { provider = "openai", model } =
+    typeof choice === "string"
+      ? splitName(choice)
+      : { provider: choice._llmType(), model: modelName(choice) };
+  if (/openai|azure/.test(provider)) return model;
+  throw new InputError(
+    `A batch is in OpenAI's format, and ${model} is a model of ${provider}. Name one of OpenAI's or Azure's, or run without a batch.`,
+  );
 }
 
 function filesAt(path: string): Promise<string[]> {

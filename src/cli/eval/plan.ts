@@ -4,22 +4,20 @@ import type { Dataset } from "../../evals/cases/case.js";
 import { PaidResponder } from "../../evals/run/paid.js";
 import { offline, type Responder } from "../../evals/run/responder.js";
 import type { Experiment } from "../../evals/run/run-trials.js";
-import { modelsFromEnv } from "../../models/openai.js";
+import { loadModel } from "../../models/load-models.js";
+import { configuredModels } from "../config.js";
 import { type EvalFlags, pricesOf } from "./flags.js";
 
-/** The model that the environment names, or else the offline responder. */
-export function responderFor(flags: EvalFlags): Responder {
-  const { cache, maxTokens, maxCost } = flags;
+/** The models that the config and the environment name, or else the offline responder. */
+export async function responderFor(flags: EvalFlags): Promise<Responder> {
+  const { cache, maxTokens, maxCost, userModel } = flags;
   const prices = pricesOf(flags);
   if (maxCost !== undefined && !prices) throw new InputError("--max-cost needs --prices.");
-  const { default: chat, ...settings } = modelsFromEnv(process.env) ?? {};
+  const { default: chat, ...others } = await configuredModels();
   if (!chat) return offline;
   const spending = { cacheDir: cache, maxTokens, maxCost, prices };
-  return new PaidResponder({ ...settings, default: chat }, spending, userModelOf(flags, process.env));
-}
-
-export function userModelOf({ userModel }: EvalFlags, env: NodeJS.ProcessEnv) {
-  return userModel === undefined ? undefined : modelsFromEnv({ ...env, BATON_MODEL: userModel })?.default;
+  const user = userModel === undefined ? undefined : await loadModel(userModel, process.env);
+  return new PaidResponder({ ...others, default: chat }, spending, user);
 }
 
 export function isPaid(responder: Responder): responder is PaidResponder {
@@ -37,7 +35,7 @@ export function plan(dataset: Dataset, flags: EvalFlags, responder: Responder) {
   const unserved = arms.find((arm) => arm.needsModel && !servesAll && !flags.estimate);
   if (unserved) {
     throw new InputError(
-      `The arm ${unserved.name} calls a model itself. It needs OPENAI_API_KEY or OPENAI_BASE_URL, and no batch of logs.`,
+      `The arm ${unserved.name} calls a model itself. It needs OPENAI_API_KEY or OPENAI_BASE_URL, or a provider in BATON_MODEL, and no batch of logs.`,
     );
   }
   // With no model to wait for, trials side by side would only slow each other's clocks.

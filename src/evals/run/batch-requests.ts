@@ -1,4 +1,5 @@
 import { convertMessagesToCompletionsMessageParams } from "@langchain/openai";
+import { fitRequest } from "../../models/fit-request.js";
 import { withCaching } from "../../models/prompt-cache.js";
 import { groupBy } from "../../packets/group-by.js";
 import type { ModelCall } from "./relay.js";
@@ -34,7 +35,8 @@ export function batchFiles(requests: ReturnType<typeof batchRequests>, limits = 
   return files.length > 0 ? files.map((lines) => lines.join("")) : [""];
 }
 
-function bodyOf({ chat, request }: ModelCall): { model: string; messages: object[] } {
+function bodyOf({ chat, request: built }: ModelCall): { model: string; messages: object[] } {
+  const request = fitRequest(chat, built);
   const { tools, tool_choice, response_format } = request;
   // The hints are left out: the next round comes after any cache has expired, and a key could give its case away.
   const { messages, options } = withCaching(chat, request.messages);

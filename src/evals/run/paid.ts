@@ -1,7 +1,7 @@
 import { stampRetryable } from "@langchain/core/errors";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { totalTokens, type Usage } from "../../contracts/usage.js";
-import { keyOf, noUsage } from "../../models/ask.js";
+import { noUsage } from "../../models/ask.js";
 import { addCall } from "../../models/count-usage.js";
 import { diagnose } from "../../models/diagnose.js";
 import { modelName } from "../../models/model-name.js";
@@ -59,7 +59,7 @@ export class PaidResponder implements Responder {
 
   private async buy(caseId: string, ...[call, next]: Parameters<Layer>): ReturnType<Layer> {
     const { maxTokens, maxCost = Number.POSITIVE_INFINITY } = this.spending;
-    const none = noUsage(this.model);
+    const none = noUsage(modelName(call.chat));
     this.bought.set(call, addCall(none, call.request));
     const { tokens, cost } = this.spent();
     if (tokens > maxTokens || (cost ?? 0) > maxCost) this.reasonToHalt ??= "The spending cap was reached.";
@@ -75,7 +75,7 @@ export class PaidResponder implements Responder {
       this.failing.clear();
       return reply;
     } catch (error) {
-      const { wasRejected, detail, retryAfterMs } = diagnose(error, keyOf(call.chat));
+      const { wasRejected, detail, retryAfterMs } = diagnose(error, call.chat);
       if (wasRejected) this.bought.set(call, none);
       // A rate limit fails all the calls under way at once, and their second tries may well pass.
       if (retryAfterMs === undefined || this.failedOnce.has(caseId)) this.failing.add(caseId);

@@ -3,7 +3,6 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatResult } from "@langchain/core/outputs";
 import { ensureConfig } from "@langchain/core/runnables";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
-import { keyOf } from "../../models/ask.js";
 import { modelName } from "../../models/model-name.js";
 import type { ModelRequest } from "../../models/request.js";
 import { send } from "../../models/send.js";
@@ -34,9 +33,9 @@ export class Relay extends BaseChatModel {
     this.#layers = layers;
   }
 
-  /** `ask` looks for the key here, to keep it out of error texts. */
-  get apiKey(): string | undefined {
-    return keyOf(this.#chat);
+  /** The real model, whose provider decides what a request may hold and what an error means. */
+  get relaysTo(): BaseChatModel {
+    return this.#chat;
   }
 
   _llmType(): string {

@@ -4,7 +4,7 @@ import type { Clock } from "../../contracts/time.js";
 import type { Usage } from "../../contracts/usage.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { type EventOf, readable } from "../../ledger/events.js";
-import { keyOf, noUsage } from "../../models/ask.js";
+import { noUsage } from "../../models/ask.js";
 import { addCall } from "../../models/count-usage.js";
 import { diagnose } from "../../models/diagnose.js";
 import { modelName } from "../../models/model-name.js";
@@ -48,6 +48,7 @@ export class Trial {
       ...real,
       default: relay(real.default),
       controller: relay(real.controller),
+      review: relay(real.review),
       intake: real.intake && relay(real.intake),
     };
     const relayed = refit(given, { role: (role) => ({ ...role, model: relay(role.model) }) });
@@ -100,7 +101,7 @@ export class Trial {
   private readonly watch: Layer = async ({ chat, node }, next) => {
     this.outages.delete(node);
     const reply = await next().catch((error) => {
-      this.outages.set(node, diagnose(error, keyOf(chat)).detail);
+      this.outages.set(node, diagnose(error, chat).detail);
       throw error;
     });
     this.models[node] = this.responder.isBatch ? String(reply.response_metadata.model_name) : modelName(chat);

@@ -53,7 +53,7 @@ async function packetFor({ session, workflow, policy, now }: Step): Promise<stri
 const ON_EFFECTS =
   "Do not repeat a step that is done, or one whose effect was rejected or is pending. But if the user changes or calls off a pending or withdrawn effect, hand off to the role that proposes it.";
 
-const fixedPromptOf = remembered(({ roles, effects, policy }: Workflow) => {
+export const fixedPromptOf = remembered(({ roles, effects, policy }: Workflow) => {
   const team = [...roles.values()].map(({ name, purpose, proposes }) => {
     const proposed = proposes.map((effect) => effect.name).join(", ");
     return `${name}: ${purpose}${proposed && ` May propose ${proposed}.`}`;

@@ -96,7 +96,7 @@ function* batches(messages: readonly Message[], from: number) {
   if (size > 0) yield { lines, end: messages.length };
 }
 
-function findingsQuestion(workflow: Workflow, current: readonly Fact[], lines: readonly string[]) {
+export function findingsQuestion(workflow: Workflow, current: readonly Fact[], lines: readonly string[]) {
   const known = current
     .filter((fact) => ["message", "model"].includes(fact.source.kind))
     .slice(-KNOWN_FACTS_SHOWN);

@@ -105,7 +105,8 @@ async function objectionsOfCode(handoff: Handoff): Promise<string[]> {
 async function objectionsOfModel({ models, config }: Step, { role, envelope, packet, toolResults }: Handoff) {
   const criteria = role.checks.filter((check) => typeof check === "string");
   if (criteria.length === 0) return { problems: [], usage: [] };
-  if (!models.default) return { problems: ["there is no model to judge it"], usage: [] };
+  const model = models.review ?? models.default;
+  if (!model) return { problems: ["there is no model to judge it"], usage: [] };
 
   const { summary, result, drafts, effects, reply } = packet;
   const system = paragraphs(
@@ -122,13 +123,13 @@ async function objectionsOfModel({ models, config }: Step, { role, envelope, pac
     `Its return:\n${JSON.stringify({ summary, result, drafts, effects, reply })}`,
   );
   const question = { messages: [new SystemMessage(system), new HumanMessage(returned)], output: JUDGEMENT };
-  const answer = await ask(models.default, question, models, traced(config, "review", envelope.handoffId));
+  const answer = await ask(model, question, models, traced(config, "review", envelope.handoffId));
   const problems =
     answer.kind === "failure" ? [`it could not be judged: ${answer.detail}`] : answer.value.objections;
   return { problems, usage: [answer.usage] };
 }
 
-const JUDGEMENT = {
+export const JUDGEMENT = {
   name: "judgement",
   description: "One sentence for each criterion that the return fails. None if it passes.",
   schema: z.object({ objections: z.array(z.string()) }),

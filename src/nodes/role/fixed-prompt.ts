@@ -30,6 +30,16 @@ export function fixedPromptFor(role: Role, envelope: Envelope, workflow: Workflo
   return { ...prompt, system: paragraphs(prompt.system, renderEnvelope(envelope, "system")) };
 }
 
+/** What a role is given while nobody has granted it anything. `doctor` sends it. */
+export function usualPromptOf(role: Role, workflow: Workflow) {
+  const names = (some: readonly { name: string }[]) => some.map(({ name }) => name);
+  return build(
+    role,
+    { tools: names(role.tools), effects: names(role.proposes), drafts: [...role.drafts] },
+    workflow,
+  );
+}
+
 const promptsOf = remembered((_: Role) => new Map<string, ReturnType<typeof build>>());
 
 function build(role: Role, given: Record<"tools" | "effects" | "drafts", string[]>, workflow: Workflow) {
