@@ -126,7 +126,9 @@ test.each([
 test("a one-letter placeholder for a key does not garble the server's words, or the advice", () => {
   const error = Object.assign(new Error("maximum context length exceeded"), { status: 400 });
 
-  expect(diagnose(error, "x").detail).toMatch(/maximum context length exceeded.*Lower the packet budget/);
+  expect(diagnose(error, { apiKey: "x" }).detail).toMatch(
+    /maximum context length exceeded.*Lower the packet budget/,
+  );
 });
 
 test("an error that quotes a reply of endless blanks is read like any other", () => {

@@ -70,7 +70,7 @@ test.each(METHODS)(
   async (outputMethod) => {
     const once = await sent(CLAUDE, {}, { outputMethod });
     const growing = await sent(CLAUDE, { grows: true }, { outputMethod });
-    const plain = await sent({}, {}, { outputMethod });
+    const plain = await sent({ ...CLAUDE, BATON_PROMPT_CACHE: "off" }, {}, { outputMethod });
     expect([once, growing].map((body) => placesOf("cache_control", body.messages))).toEqual([[0], [0, 3]]);
     expect(growing.messages.map(textOf)).toEqual(plain.messages.map(textOf));
     expect(growing).not.toHaveProperty("prompt_cache_key");
