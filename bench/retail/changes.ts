@@ -208,7 +208,11 @@ function charge(order: Order, method: PaymentMethod, amount: number): void {
 const changed = (order: Order, fields: object) => showOrder(Object.assign(order, fields));
 
 function settlement(amount: number, { source, brand, last_four }: PaymentMethod): string {
-  const method = brand ? `${brand} card ending in ${last_four}` : source.replace("_", " ");
+  const method = brand
+    ? `card (${brand}) ending in ${last_four}`
+    : source === "paypal"
+      ? "PayPal"
+      : "gift card";
   return `$${Math.abs(amount).toFixed(2)} will be ${amount > 0 ? "charged" : "refunded"} to your ${method}.`;
 }
 

@@ -37,8 +37,8 @@ const keepOutcome = (effect: Effect, content: string) => (step: Step) => {
 
 /** The id of the artifact that holds an effect's outcome, such as `h4.e1`. Models read it, so it is short. */
 export function outcomeIdOf({ id, handoffId }: Effect, { effects }: Session): string {
-  const ofHandoff = latestEffects(effects).filter((effect) => effect.handoffId === handoffId);
-  return `${handoffId}.e${ofHandoff.findIndex((effect) => effect.id === id) + 1}`;
+  const proposed = new Set(effects.flatMap((effect) => (effect.handoffId === handoffId ? effect.id : [])));
+  return `${handoffId}.e${[...proposed].indexOf(id) + 1}`;
 }
 
 /** Drops the words of a handoff, or all the words that assume an effect, unless the user has had them. */

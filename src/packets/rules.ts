@@ -32,6 +32,8 @@ export const RULES = {
   userChoice: 0.2,
   /** Talk counts for less with each turn that has passed. */
   olderTalk: 0.25,
+  /** A sentence that is said again word for word loses this much, so that a chat that circles fills no budget. */
+  saidAgain: 1,
 
   // The chance that a tool's result matters. It starts from how well the talk describes one of its records.
   /** An assistant lists many records and the user picks one, so a mention in such a list loses this much. */

@@ -8,6 +8,7 @@ const CHOICE =
 /** A score from 0 to 1 for each sentence that bears on the topic, or that belongs under one that does. */
 export function scoreExcerpts(turns: readonly Turn[], topic: Topic): Map<Excerpt, number> {
   const scores = new Map<Excerpt, number>();
+  const latestOf = new Map<string, Excerpt>();
   for (const excerpt of turns.flatMap(({ excerpts }) => excerpts)) {
     const { role, age, text, terms, parent } = excerpt;
     const isLatest = topic.exchange.has(excerpt);
@@ -17,7 +18,12 @@ export function scoreExcerpts(turns: readonly Turn[], topic: Topic): Map<Excerpt
 
     const onTopic = Math.min(1, close / 2) * RULES.onTopic;
     const score = anyOf(isLatest ? RULES.latestExchange : 0, onTopic, choice);
-    if (score > 0) scores.set(excerpt, score * recency(Math.min(age, RECENT_TURNS)));
+    scores.set(excerpt, score * recency(Math.min(age, RECENT_TURNS)));
+
+    const wording = `${role} ${parent?.text} ${text.trim()}`;
+    const earlier = latestOf.get(wording);
+    if (earlier) scores.set(earlier, (scores.get(earlier) ?? 0) * (1 - RULES.saidAgain));
+    latestOf.set(wording, excerpt);
   }
-  return scores;
+  return new Map([...scores].filter(([, score]) => score > 0));
 }

@@ -70,6 +70,18 @@ describe("an effect that is called as a tool", () => {
     ]);
   });
 
+  it("is answered in the order of the calls, each with its own outcome", async () => {
+    const rate = tool(() => "nine a day", { name: "rate", description: "Read.", schema: z.object({}) });
+    const { chat } = await till(
+      { risk: "harmless", run: ({ amount }) => `paid ${amount}` },
+      { tools: [rate] },
+    );
+    const calls = [pays(1), calling("rate"), pays(2)].flatMap((each) => each.calls);
+    await chat.say("Pay both.", { calls }, "Paid.");
+
+    expect(chat.shown().slice(-3)).toEqual(["paid 1", "nine a day", "paid 2"]);
+  });
+
   it("is held to the role's checks, which the call's result then names", async () => {
     const checks = [
       ({ effects }) => (effects.some(({ args }) => args.amount > 10) ? "it is over ten" : undefined),
@@ -120,6 +132,16 @@ describe("an effect that is called as a tool", () => {
     await chat.say("Pay.", pays(9), { output: { summary: "Paying.", effects, reply: "Paid." } });
 
     expect(paid).toEqual([{ amount: 9 }]);
+  });
+
+  it("has the words beside it given above a request for confirmation, and only then", async () => {
+    const { chat } = await till({ confirmedBy: () => "user" });
+    const saying = (text) => ({ text, rawCalls: [{ name: "pay", arguments: '{"amount":9}' }] });
+
+    expect((await chat.say("Any fee? Pay nine.", saying("There is none."))).reply).toMatch(
+      /^There is none\.\n\nRun pay/,
+    );
+    expect((await chat.say("Yes, use the blue card.", saying("It is paid!"), "Paid.")).reply).toBe("Paid.");
   });
 
   it("is not put to the user if its precondition objects already", async () => {

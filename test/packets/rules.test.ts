@@ -62,6 +62,10 @@ const CASES = {
       "want a carbon",
     ),
 
+  saidAgain: () =>
+    packet([user("The saddle broke."), user("The saddle broke."), user("Hello.")], { goal: "Saddle" }).match(
+      /broke/g,
+    ).length === 1,
   latestExchange: () =>
     ranksBefore("Helmet", "Locks", [user("Locks included."), assistant("Helmet too?"), user("Hmm.")], {
       goal: "Locks included",

@@ -4,7 +4,6 @@ import { isRaisedIn } from "../../contracts/escalation.js";
 import { Json } from "../../contracts/json.js";
 import { Report, reportsOfTurn, type Update } from "../../contracts/session.js";
 import { blockedOn, type Task } from "../../contracts/task.js";
-import type { Reply } from "../../contracts/turn.js";
 import { sameTopic } from "../../packets/facts.js";
 import { withdrawEscalation } from "../escalate.js";
 import { changeTasks, dropTasks, inOrder, type Step, spend } from "../step.js";
@@ -12,25 +11,32 @@ import { type Handoff, isInterim } from "./handoff.js";
 
 /** Takes a return that has passed into the session, but for its proposals. */
 export const accept = (handoff: Handoff) => (step: Step) => {
-  const { role, packet, delivery, envelope } = handoff;
+  const { role, packet, delivery } = handoff;
   const drafts = packet.drafts.map((draft) => ({ session, now }: Step) => {
     const version = nextVersion(session, { ...draft, author: role.name, observedAt: now });
     return version ? { artifacts: [version] } : {};
   });
-  const isStreamed = delivery.isStreamed && (delivery.builtFrom === "words" || packet.goal !== undefined);
-  const status = isStreamed ? "streamed" : "waiting";
-  const reply: Reply | undefined = packet.reply
-    ? { handoffId: envelope.handoffId, text: packet.reply, assumes: [], status }
-    : undefined;
+  const isCall = delivery.builtFrom === "calls";
   return inOrder(
     step,
     withdrawOvertaken(handoff.task),
     ...drafts,
-    reply && { turn: { replies: [...step.session.turn.replies, reply] } },
-    delivery.builtFrom !== "calls" && report(handoff),
+    !isCall && keepReply(handoff),
+    !isCall && report(handoff),
     finish(handoff),
   );
 };
+
+export const keepReply =
+  ({ packet, delivery, envelope: { handoffId } }: Handoff) =>
+  ({ session: { turn } }: Step): Update => {
+    // Words within a return packet are not streamed.
+    const status =
+      delivery.isStreamed && (delivery.builtFrom || packet.goal !== undefined) ? "streamed" : "waiting";
+    return packet.reply
+      ? { turn: { replies: [...turn.replies, { handoffId, text: packet.reply, assumes: [], status }] } }
+      : {};
+  };
 
 /** A task that is handed off goes on under its new role. A call to an effect is blocked later, by `propose`. */
 function finish({ task, role, packet, delivery }: Handoff) {

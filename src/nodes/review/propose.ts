@@ -23,6 +23,7 @@ import {
 } from "../effects.js";
 import { gateOf, whyVoid } from "../gate.js";
 import { after, changeTasks, inOrder, record, type Step, spend, uniqueId } from "../step.js";
+import { keepReply } from "./accept.js";
 import { askApproval, evidenceFor } from "./ask-approval.js";
 import type { Handoff } from "./handoff.js";
 import { traceArguments } from "./trace-arguments.js";
@@ -58,6 +59,10 @@ export const propose = (handoff: Handoff, conflicts: readonly string[]) => (step
     step,
     proposing,
     effects.length > 0 && assume,
+    // Words beside a call may be a premature "done". They are given only above a request, which shows that it is not.
+    isCall &&
+      effects.some(({ status, gate }) => status === "pending" && gate === "user") &&
+      keepReply(handoff),
     takeBack(handoff, effectIds),
     isCall &&
       changeTasks((task) => task.handoffId === handoffId, {

@@ -100,7 +100,7 @@ export async function askModel(
 
     if (effects.length > 0) {
       Object.assign(work, { builtFrom: "calls", callIds: effects.map(({ id }) => id) });
-      return proposalsIn(effects, text, envelope.authoritySnapshot.edit, step);
+      return { ...proposalsIn(effects, text, envelope.authoritySnapshot.edit, step), reply: text || null };
     }
     if (handOff)
       return { summary: handOff.goal, reply: text || null, next: handOff.role, goal: handOff.goal };

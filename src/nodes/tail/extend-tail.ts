@@ -118,7 +118,7 @@ export function openingFor(
 
 /** The user's new messages, each after whatever they were told in words that were not the holder's own. */
 function talkSince(holder: Holder, { messages }: Session, held: readonly TailMessage[]): TailMessage[] {
-  const ownWords = held.findLast(({ role, toolCalls }) => role === "assistant" && !toolCalls)?.text ?? "";
+  const ownWords = held.findLast(({ role }) => role === "assistant")?.text ?? "";
   const end = messages.findLastIndex(({ role }) => role === "user") + 1;
   return messages.slice(holder.seen.messages, end).flatMap(({ role, text }, offset) => {
     if (role === "user") return userMessage(messageId(holder.seen.messages + offset), text);

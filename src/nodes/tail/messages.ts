@@ -85,7 +85,12 @@ export function textOfAll(messages: readonly SentMessage[]): string {
   return messages.map((message) => `${message.role}: ${message.text}${calls(message)}`).join("\n");
 }
 
-/** The holder's packet and its tail, as they are stored. */
+/** The holder's packet and its tail. Results follow in the order of their calls, by which some providers match them. */
 export function heldMessages({ holder, tail }: Session): TailMessage[] {
-  return holder ? tail.slice(holder.start.tail) : [];
+  const held = holder ? tail.slice(holder.start.tail) : [];
+  return held.flatMap((message, at) => {
+    const resultOf = ({ id }: { id: string }) =>
+      held.find((each, place) => place > at && each.toolCallId === id) ?? [];
+    return message.role === "tool" ? [] : [message, ...(message.toolCalls ?? []).flatMap(resultOf)];
+  });
 }
