@@ -49,7 +49,9 @@ export function envelopeHeader({ session, sessionId, now }: Step) {
   } as const;
 }
 
-const accountOf = remembered(({ summary, result }: Report) => clip(summary || JSON.stringify(result), 50));
+const accountOf = remembered(({ summary, result }: Report) =>
+  clip(summary || (result === null ? "no result" : JSON.stringify(result)), 50),
+);
 
 export function controllerSections(session: Session): Section[] {
   const steps = reportsOfTurn(session)

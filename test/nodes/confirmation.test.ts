@@ -161,6 +161,19 @@ describe("the user's confirmation", () => {
     ]);
   });
 
+  it.each([
+    ["Please pay the bill. Thanks, 王小明", false],
+    ["Thanks, 欧阳小明", false],
+    ["Send it to 上海市浦东新区世纪大道, please, and pay the bill today.", false],
+    ["支払いをお願いします", false],
+    ["请给我的 MacBook Pro Max 付款", true],
+    ["付款 A-1047 noor@example.com", true],
+  ])("is asked for in the language of %j, and not in that of a name in it", async (message, isChinese) => {
+    const { reply } = await shop(() => proposing(1)).session.start(message);
+
+    expect(reply.includes("请回复")).toBe(isChinese);
+  });
+
   it("is asked for in Chinese of a Chinese user, or in a workflow's own phrases", async () => {
     expect((await shop(() => proposing(1)).session.start("请付款")).reply).toContain("请回复“确认”");
 

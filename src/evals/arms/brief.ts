@@ -5,6 +5,7 @@ import { ask } from "../../models/ask.js";
 import type { Models } from "../../models/models.js";
 import { paragraphs } from "../../nodes/prompt.js";
 import { renderHistory } from "../../packets/history.js";
+import { oneLine } from "../../packets/one-line.js";
 import type { Arm } from "./arm.js";
 import { fullPolicy } from "./full.js";
 import { contextShowing, exchangesIn } from "./transcript.js";
@@ -35,7 +36,7 @@ export const briefArm: Arm = {
 function taskOf({ memory, goal, tools, budget }: ContextRequest): string {
   return paragraphs(
     `Conversation:\n${renderHistory(exchangesIn(memory).flat())}`,
-    `The agent's goal: ${goal}`,
+    `The agent's goal: ${oneLine(goal)}`,
     tools.length > 0 && `It is likely to call: ${JSON.stringify(tools)}`,
     `Write at most ${budget} tokens.`,
   );

@@ -9,6 +9,7 @@ import { toLangChain } from "../../contracts/parse-message.js";
 import type { Proposal } from "../../contracts/return-packet.js";
 import type { RoleKit, Workflow } from "../../contracts/workflow.js";
 import { list, paragraphs } from "../../nodes/prompt.js";
+import { oneLine } from "../../packets/one-line.js";
 import type { Arm } from "./arm.js";
 import { fullPolicy } from "./full.js";
 
@@ -60,7 +61,7 @@ export function graphArm(name: string, build: BuildGraph): Arm {
             drafts: roles.flatMap((role) => role.drafts),
             async run({ goal }, kit) {
               if (!model) throw new Error(`${name} needs a model`);
-              const instructions = paragraphs(instructionsOf(team), `Goal: ${goal}`);
+              const instructions = paragraphs(instructionsOf(team), `Goal: ${oneLine(goal)}`);
               const { tools, effects, drafts } = toolsFor(team, kit);
               const graph = await build({ model, tools, instructions });
               const { messages } = await graph.invoke({ messages: history.map(toLangChain) });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { OverBudgetError } from "../../contracts/context-policy.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { ask } from "../../models/ask.js";
+import { oneLine } from "../../packets/one-line.js";
 import { remembered } from "../../packets/remembered.js";
 import { controllerSections } from "../briefing.js";
 import { list, paragraphs } from "../prompt.js";
@@ -45,7 +46,7 @@ async function packetFor({ session, workflow, policy, now }: Step): Promise<stri
     now,
   });
   return paragraphs(
-    list("Constraints set by staff:", session.progress.constraints),
+    list("Constraints set by staff:", session.progress.constraints.map(oneLine)),
     `Context:\n${context.text}`,
   );
 }

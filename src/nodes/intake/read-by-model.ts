@@ -9,6 +9,7 @@ import { ask } from "../../models/ask.js";
 import { clip } from "../../packets/clip.js";
 import { admit, currentFacts } from "../../packets/facts.js";
 import { groundAll } from "../../packets/ground.js";
+import { jsonLine } from "../../packets/one-line.js";
 import { renderFact } from "../../packets/render-facts.js";
 import { describeFacts, findingSchema, list, paragraphs } from "../prompt.js";
 import { record, type Step, traced } from "../step.js";
@@ -84,7 +85,7 @@ function* batches(messages: readonly Message[], from: number) {
     if (index < from || (role !== "user" && role !== "assistant")) continue;
     for (let at = 0; at < text.length; at += CHARACTERS_AT_ONCE) {
       // As a JSON string, a message cannot pass off a line of its own as another speaker's.
-      const line = `${role}: ${JSON.stringify(text.slice(at, at + CHARACTERS_AT_ONCE))}`;
+      const line = `${role}: ${jsonLine(text.slice(at, at + CHARACTERS_AT_ONCE))}`;
       if (size > 0 && size + line.length > CHARACTERS_AT_ONCE) {
         yield { lines, end: index };
         [lines, size] = [[], 0];

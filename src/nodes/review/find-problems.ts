@@ -7,6 +7,7 @@ import type { Usage } from "../../contracts/usage.js";
 import { ask } from "../../models/ask.js";
 import { clip } from "../../packets/clip.js";
 import { quotes, valueUnder } from "../../packets/ground.js";
+import { jsonLine, oneLine } from "../../packets/one-line.js";
 import { withDraftText, withoutDraft } from "../effects.js";
 import { list, paragraphs } from "../prompt.js";
 import { type Step, traced } from "../step.js";
@@ -114,13 +115,13 @@ async function objectionsOfModel({ models, config }: Step, { role, envelope, pac
     list("Criteria:", criteria),
   );
   const results = toolResults.map(
-    ({ name, args, content }) => `${name} ${args}: ${clip(content, TOKENS_OF_A_TOOL_RESULT)}`,
+    ({ name, args, content }) => `${name} ${oneLine(args)}: ${clip(content, TOKENS_OF_A_TOOL_RESULT)}`,
   );
   const returned = paragraphs(
-    `Its goal: ${envelope.goal}`,
+    `Its goal: ${oneLine(envelope.goal)}`,
     `Its context:\n${envelope.context}`,
     list("Its tool results:", results),
-    `Its return:\n${JSON.stringify({ summary, result, drafts, effects, reply })}`,
+    `Its return:\n${jsonLine({ summary, result, drafts, effects, reply })}`,
   );
   const question = { messages: [new SystemMessage(system), new HumanMessage(returned)], output: JUDGEMENT };
   const answer = await ask(model, question, models, traced(config, "review", envelope.handoffId));

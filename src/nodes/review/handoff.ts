@@ -2,11 +2,12 @@ import type { Artifact } from "../../contracts/artifact.js";
 import type { Envelope } from "../../contracts/envelope.js";
 import type { Fact } from "../../contracts/fact.js";
 import type { ReturnPacket } from "../../contracts/return-packet.js";
-import type { Delivery } from "../../contracts/session.js";
+import type { Delivery, Session } from "../../contracts/session.js";
 import type { Task } from "../../contracts/task.js";
 import type { Role } from "../../contracts/workflow.js";
 import type { Observation } from "../../packets/facts.js";
 import { groundAll } from "../../packets/ground.js";
+import { oneLine } from "../../packets/one-line.js";
 import { factsFromTool } from "../../packets/tool-facts.js";
 import { artifactsOf } from "../role/kit.js";
 import type { Sent } from "../role/role.js";
@@ -57,20 +58,25 @@ export function handoffOf({ session, workflow, now }: Step, sent: Sent): Handoff
   );
   const found = [...findings, ...toolResults.flatMap((each) => factsFromTool(each, workflow.facts))];
   const heard = session.holder ? session.facts.slice(session.holder.seen.facts) : [];
-  const held = () => textOfAll(heldMessages(session).map((each) => spellOut(each, session)));
   return {
     task,
     role,
     sent,
     delivery,
     packet,
-    envelope: envelope.continues ? { ...envelope, context: held() } : envelope,
+    envelope: envelope.continues ? { ...envelope, context: packetAndTail(session) } : envelope,
     toolResults,
     readable,
     findings,
     found,
     seen: [...envelope.facts, ...heard, ...found],
   };
+}
+
+/** Each message of the tail takes one line, so that none can pass for a part of the packet or for another speaker. */
+function packetAndTail(session: Session): string {
+  const [packet, ...tail] = heldMessages(session).map((each) => spellOut(each, session));
+  return [packet?.text, "## Since then", ...tail.map((each) => `- ${oneLine(textOfAll([each]))}`)].join("\n");
 }
 
 /** Whether the role is not through yet, and so owes no result: it has only called effects, or handed off. */
