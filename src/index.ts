@@ -1,5 +1,6 @@
 export { Approver } from "./contracts/approver.js";
 export { Artifact, ArtifactRef } from "./contracts/artifact.js";
+export { Attachment, type Attachments } from "./contracts/attachment.js";
 export {
   type Context,
   type ContextPolicy,

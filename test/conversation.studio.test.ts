@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import { supportStandIn } from "../src/workflows/support/stand-in/rules.js";
+import { blockOf, png } from "./fixtures/attachments.js";
 import { startDevServer } from "./fixtures/dev-server.js";
 import { fromRules, startOpenAiServer } from "./fixtures/openai-server.js";
 import { outboxOf } from "./fixtures/outbox.js";
@@ -32,6 +33,19 @@ async function conversation() {
     },
   };
 }
+
+test("takes a photo, shows it to the role and names it to staff", async () => {
+  const { say } = await conversation();
+  const photo = png();
+  const { request } = await say([
+    { type: "text", text: "I was charged twice for order A-1047." },
+    blockOf(photo),
+  ]);
+  expect(JSON.stringify(model.requests.map(({ body }) => body))).toContain(
+    `data:image/png;base64,${photo.data}`,
+  );
+  expect(request.pending[0].envelope.attachments).toMatchObject([{ hash: photo.hash }]);
+});
 
 test("holds a streamed conversation with a question back, a change of mind, an exchange and a refund", async () => {
   const { say, run, effects } = await conversation();

@@ -1,5 +1,6 @@
 import { HTTPException } from "hono/http-exception";
 import { type Action, type Approver, beyondAuthority } from "../contracts/approver.js";
+import { describeBytes } from "../contracts/attachment.js";
 import type { Decision } from "../contracts/decision.js";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
@@ -9,7 +10,7 @@ import { exceedsAuthority } from "../nodes/human/decide.js";
 import { tryEdit } from "../nodes/human/edit.js";
 import { type FailuresQuery, readFailures } from "../runtime/failures.js";
 import { findWorkflow } from "../runtime/host.js";
-import type { Receipt, Start } from "../runtime/mailbox.js";
+import type { Receipt, Start, UserContent } from "../runtime/mailbox.js";
 import { type MetricsQuery, readMetrics, workflowsInView } from "../runtime/metrics.js";
 import { notDecided, QuestionClosedError } from "../runtime/refusals.js";
 import type { RunResult } from "../runtime/run-result.js";
@@ -86,6 +87,16 @@ export class Access {
     return this.runtime.audit(id);
   }
 
+  /** Bytes that were altered are not served, or an approver would see other evidence than the ledger names. */
+  async attachment(sessionId: string, hash: string): Promise<Buffer> {
+    this.permitted(await locateSession(this.storage, sessionId));
+    const bytes = await this.storage.attachments.get(sessionId, hash);
+    if (!bytes) throw new HTTPException(404, { message: `Session ${sessionId} holds no such attachment.` });
+    if (describeBytes(bytes).hash !== hash)
+      throw new RefusedError("The attachment no longer matches its hash.");
+    return bytes;
+  }
+
   async question(id: string) {
     return verifiedQuestion(this.runtime, this.permitted(await locateQuestion(this.storage, id)), id);
   }
@@ -97,9 +108,9 @@ export class Access {
     return this.run(await this.runtime.mailbox.start(workflow, start));
   }
 
-  async send(sessionId: string, text: string): Promise<Outcome> {
+  async send(sessionId: string, content: UserContent): Promise<Outcome> {
     workflowOf(this.runtime, this.permitted(await locateSession(this.storage, sessionId), "converse"));
-    return this.run(await this.runtime.mailbox.send(sessionId, text));
+    return this.run(await this.runtime.mailbox.send(sessionId, content));
   }
 
   async claim(id: string): Promise<Outcome> {

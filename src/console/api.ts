@@ -8,6 +8,7 @@ import { MetricsQuery } from "../runtime/metrics.js";
 import type { Env, Outcome } from "./access.js";
 import { limitBody } from "./guards.js";
 import { InboxFilter, queryOf, SessionFilter } from "./queries.js";
+import { serveAttachment } from "./serve-attachment.js";
 
 const NewSession = z.strictObject({
   workflow: z.string(),
@@ -16,7 +17,12 @@ const NewSession = z.strictObject({
   sessionId: z.string().optional(),
 });
 
-const NewMessage = z.strictObject({ text: z.string() });
+const NewMessage = z
+  .strictObject({ text: z.string().optional(), content: z.array(z.unknown()).optional() })
+  .refine(
+    ({ text, content }) => (text === undefined) !== (content === undefined),
+    "give either text or content",
+  );
 
 /** Every path and key here is a promise to callers: see docs/api.md. */
 export const api = new Hono<Env>()
@@ -29,9 +35,10 @@ export const api = new Hono<Env>()
   })
   .get("/sessions/:id", async (c) => json(c, await c.var.access.session(c.req.param("id"))))
   .post("/sessions/:id/messages", async (c) => {
-    const { text } = await bodyOf(c, NewMessage);
-    return answer(c, await c.var.access.send(c.req.param("id"), text));
+    const { text = "", content } = await bodyOf(c, NewMessage);
+    return answer(c, await c.var.access.send(c.req.param("id"), content ?? text));
   })
+  .get("/sessions/:id/attachments/:hash", serveAttachment)
   .get("/sessions/:id/audit", async (c) => json(c, await c.var.access.audit(c.req.param("id"))))
 
   .get("/inbox", async (c) => json(c, await c.var.access.inbox(queryOf(c, InboxFilter))))

@@ -8,6 +8,7 @@ import { readDecision } from "./forms/read-decision.js";
 import { typedIn } from "./forms/read-fields.js";
 import { limitBody } from "./guards.js";
 import { InboxFilter, queryOf, SessionFilter } from "./queries.js";
+import { serveAttachment } from "./serve-attachment.js";
 import type { Refused } from "./views/decide.js";
 import { failuresPage } from "./views/failures.js";
 import { historyPage } from "./views/history.js";
@@ -51,6 +52,7 @@ export const pages = new Hono<Env>()
     if (decided && isUnderWay(session)) c.header("Refresh", "2");
     return render(c, sessionPage(session, audit, decided));
   })
+  .get("/sessions/:id/attachments/:hash", serveAttachment)
   .get("/sessions/:id/history", async (c) =>
     render(c, historyPage(await c.var.access.session(c.req.param("id")))),
   )

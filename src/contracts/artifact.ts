@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Attachment } from "./attachment.js";
 import { digest } from "./digest.js";
 import { Time } from "./time.js";
 
@@ -13,6 +14,8 @@ export const Artifact = z.object({
   /** The tool call's arguments, as recorded. Empty for a draft. */
   args: z.string(),
   content: z.string(),
+  /** The pictures and files that a tool returned with it. */
+  attachments: z.array(Attachment).optional(),
   /** How many messages came before it, which places it in the history. */
   position: z.int().nonnegative(),
   /** The role or person that made it, or `null` if it arrived with the history. */

@@ -1,4 +1,5 @@
 import type { Artifact, ArtifactRef } from "./artifact.js";
+import type { Attachment } from "./attachment.js";
 import type { Envelope } from "./envelope.js";
 import type { Fact } from "./fact.js";
 import type { Message, ToolSpec } from "./message.js";
@@ -54,6 +55,8 @@ export interface Context {
   facts: Fact[];
   /** The artifacts that `text` draws on or names. The receiver may open these, and no others. */
   artifactRefs: ArtifactRef[];
+  /** The pictures and files that go with `text`, oldest first. */
+  attachments?: Attachment[];
   verdicts: Verdict[];
 }
 

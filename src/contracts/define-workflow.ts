@@ -150,6 +150,7 @@ function withDefaults(name: string, role: RoleDefinition, names: readonly string
     resumes: role.resumes ?? ["restart", "continue"],
     budget: role.budget ?? DEFAULT_BUDGET,
     tailBudget: role.tailBudget ?? DEFAULT_TAIL_BUDGET,
+    readsAttachments: role.readsAttachments ?? true,
   };
 }
 

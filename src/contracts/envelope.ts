@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ArtifactRef } from "./artifact.js";
+import { Attachment } from "./attachment.js";
 import { Effect } from "./effect.js";
 import { Fact } from "./fact.js";
 import { JsonObject } from "./json.js";
@@ -57,6 +58,8 @@ export const Envelope = z.object({
   /** Other roles' results, unchanged, by role. */
   results: JsonObject,
   artifactRefs: z.array(ArtifactRef),
+  /** The pictures and files that the receiver may read. */
+  attachments: z.array(Attachment).optional(),
   effects: z.array(Effect.pick({ name: true, args: true, status: true, outcome: true })),
   openRisks: z.array(z.string()),
   constraints: z.array(z.string()),

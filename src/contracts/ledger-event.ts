@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Approver, Identity } from "./approver.js";
 import { ArtifactRef } from "./artifact.js";
+import { Attachment } from "./attachment.js";
 import { Decision } from "./decision.js";
 import { Effect } from "./effect.js";
 import { AckCheck, Envelope } from "./envelope.js";
@@ -51,6 +52,7 @@ export type Change = z.infer<typeof Change>;
 /** The stored request that a runner has taken up, and when it was stored. Absent under other hosts. */
 const request = Stamp.optional();
 const usage = z.array(Usage);
+const attachments = z.array(Attachment).optional();
 const why = z.string();
 
 function entry<Type extends string, Payload extends z.ZodRawShape>(type: Type, payload: Payload) {
@@ -68,6 +70,7 @@ export const Entry = z.discriminatedUnion("type", [
   entry("intake.read", {
     messages: z.int(),
     artifacts: z.int(),
+    attachments,
     facts: z.array(Fact),
     usage,
     failure: z.string().nullable(),
@@ -90,6 +93,8 @@ export const Entry = z.discriminatedUnion("type", [
   entry("handoff.returned", {
     packet: ReturnPacket,
     reads: z.array(Read),
+    /** What its tools attached to their results. */
+    attachments,
     /** What its model said, called and was answered, in order. */
     rounds: z.array(SentMessage).optional(),
     /** Each reply that could not be used, and what the model was told of it. Only the retry was sent these. */
@@ -102,7 +107,7 @@ export const Entry = z.discriminatedUnion("type", [
   entry("review.failed", { problems: z.array(z.string()), usage }),
   entry("setback.routed", { role: z.string(), failure: FailureType, remedy: Remedy, why }),
   entry("effect.proposed", { effect: Effect }),
-  entry("effect.settled", { effect: Effect }),
+  entry("effect.settled", { effect: Effect, attachments }),
   entry("confirmation.asked", { effects: z.array(Effect.pick({ id: true, name: true, args: true })) }),
   entry("confirmation.answered", {
     effect: Effect,

@@ -4,5 +4,7 @@ export const INPUT_LIMITS = {
   messagesInConversation: 20_000,
   charactersInMessage: 1_000_000,
   charactersInConversation: 10_000_000,
+  attachmentsInMessage: 10,
+  attachmentBytesInMessage: 10 * 1024 * 1024,
   nesting: 64,
 } as const;

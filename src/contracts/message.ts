@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Attachment } from "./attachment.js";
 import { Time } from "./time.js";
 
 export const ToolCall = z.object({
@@ -13,6 +14,9 @@ export type ToolCall = z.infer<typeof ToolCall>;
 export const Message = z.object({
   role: z.enum(["system", "user", "assistant", "tool"]),
   text: z.string(),
+  attachments: z.array(Attachment).optional(),
+  /** The bytes of its attachments, in base64 by hash, until the runtime has stored them. */
+  unstored: z.record(z.string(), z.string()).optional(),
   toolCalls: z.array(ToolCall).optional(),
   /** On a tool's message: the call that it answers, and the tool's name if the log gives it. */
   toolCallId: z.string().optional(),

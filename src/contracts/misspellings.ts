@@ -32,6 +32,7 @@ const ROLE: (keyof RoleDefinition)[] = [
   "resumes",
   "budget",
   "tailBudget",
+  "readsAttachments",
 ];
 const NEEDS: (keyof NonNullable<RoleDefinition["needs"]>)[] = ["required", "optional", "results"];
 const EFFECT: (keyof EffectDefinition)[] = [

@@ -6,10 +6,12 @@ import {
   ToolMessage,
 } from "@langchain/core/messages";
 import { z } from "zod";
+import { attaching } from "./attachment.js";
+import { splitContent } from "./attachment-block.js";
 import { InputError, parseInput } from "./errors.js";
 import { isObject, Json, parseJson, textOf } from "./json.js";
 import { INPUT_LIMITS } from "./limits.js";
-import type { Message } from "./message.js";
+import { Message } from "./message.js";
 import { Time } from "./time.js";
 
 const ROLES = new Map<string, Message["role"]>([
@@ -55,6 +57,8 @@ const Fields = z.object({
       function_call: Call.nullish(),
       baton_sent_at: Time.optional(),
       baton_request_id: z.string().optional(),
+      baton_attachments: Message.shape.attachments,
+      baton_unstored: Message.shape.unstored,
     })
     .nullish(),
 });
@@ -87,7 +91,8 @@ export function parseMessage(value: unknown, place: string): Message {
     ),
   }));
   const content = fields.content || fields.refusal || "";
-  const text = typeof content === "string" ? content : content.flatMap(textOfBlock).join("\n");
+  const { text, ...attached } = splitContent([content].flat(), role, textOfBlock);
+  const { baton_attachments: attachments, baton_unstored: unstored } = fields.additional_kwargs ?? {};
 
   const length = toolCalls.reduce((sum, call) => sum + call.args.length, text.length);
   if (length > INPUT_LIMITS.charactersInMessage) {
@@ -98,6 +103,9 @@ export function parseMessage(value: unknown, place: string): Message {
   return {
     role,
     text,
+    ...attaching(attachments),
+    ...(unstored && { unstored }),
+    ...attached,
     ...(toolCalls.length > 0 && { toolCalls }),
     ...(fields.additional_kwargs?.baton_sent_at && {
       sentAt: fields.additional_kwargs.baton_sent_at,
@@ -127,7 +135,7 @@ function callsIn(fields: Fields, place: string): z.infer<typeof Call>[] {
 /** A model's private reasoning is no part of the conversation. */
 const SILENT_BLOCKS = [...CALL_BLOCKS, "reasoning", "thinking", "redacted_thinking"];
 
-/** A picture or a file leaves a mark, so that a receiver knows that something was there. */
+/** A picture or a file that comes without its bytes leaves a mark, so that a receiver knows that something was there. */
 function textOfBlock(block: z.infer<typeof Block>): string[] {
   if (typeof block === "string") return [block];
   if (SILENT_BLOCKS.includes(block.type ?? "")) return [];
@@ -137,17 +145,32 @@ function textOfBlock(block: z.infer<typeof Block>): string[] {
 
 export function toLangChain(message: Message): BaseMessage {
   const { role, text, toolCalls = [], toolCallId = "", toolName, id, sentAt, requestId } = message;
+  const { attachments, unstored } = message;
+  const attached = {
+    ...(attachments && { baton_attachments: attachments }),
+    ...(unstored && { baton_unstored: unstored }),
+  };
   if (role === "system") return new SystemMessage(text);
   if (role === "user")
     return new HumanMessage({
       content: text,
-      additional_kwargs: sentAt ? { baton_sent_at: sentAt, baton_request_id: requestId } : {},
+      additional_kwargs: {
+        ...attached,
+        ...(sentAt && { baton_sent_at: sentAt, baton_request_id: requestId }),
+      },
     });
-  if (role === "tool") return new ToolMessage({ content: text, tool_call_id: toolCallId, name: toolName });
+  if (role === "tool")
+    return new ToolMessage({
+      content: text,
+      tool_call_id: toolCallId,
+      name: toolName,
+      additional_kwargs: attached,
+    });
   const calls = toolCalls.map((call) => ({ ...call, parsed: parseJson(call.args) }));
   return new AIMessage({
     id,
     content: text,
+    additional_kwargs: attached,
     tool_calls: calls.flatMap(({ id, name, parsed }) =>
       isObject(parsed) ? [{ id, name, args: parsed }] : [],
     ),

@@ -23,7 +23,9 @@ export const Delivery = z.object({
   ackedAt: Time,
   /** It is `null` if the ack was a refusal. */
   packet: ReturnPacket.nullable(),
-  toolResults: z.array(Artifact.pick({ name: true, args: true, content: true, observedAt: true })),
+  toolResults: z.array(
+    Artifact.pick({ name: true, args: true, content: true, attachments: true, observedAt: true }),
+  ),
   reads: z.array(Read),
   usage: z.array(Usage),
   /** What a model said, called and was answered. */

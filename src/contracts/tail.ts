@@ -3,7 +3,13 @@ import { Message } from "./message.js";
 import { Time } from "./time.js";
 
 /** A message of a role's request, as the ledger records it. */
-export const SentMessage = Message.pick({ role: true, text: true, toolCalls: true, toolCallId: true });
+export const SentMessage = Message.pick({
+  role: true,
+  text: true,
+  toolCalls: true,
+  toolCallId: true,
+  attachments: true,
+});
 export type SentMessage = z.infer<typeof SentMessage>;
 
 /** The same as the session stores it, with a reference in place of whatever the session has already. */

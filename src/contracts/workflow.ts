@@ -88,6 +88,8 @@ export interface RoleKit<Context = JsonObject> {
   /** Calls a tool, and returns its result as text. That becomes an artifact, and confirms the facts `from` it. */
   call(tool: StructuredToolInterface | string, args: JsonObject): Promise<string>;
   open(artifactId: string): string;
+  /** The bytes of one of the envelope's `attachments`. Only a kit that you make for a test can lack this. */
+  openAttachment?(id: string): Promise<Uint8Array>;
   signal: AbortSignal | undefined;
 }
 
@@ -148,6 +150,8 @@ export interface RoleDefinition<
   budget?: number;
   /** The ceiling on its tail, in tokens. Past it, or with 0, a message gets a fresh packet. Default: 6,000. */
   tailBudget?: number;
+  /** Whether it is given pictures and files. Default: true. */
+  readsAttachments?: boolean;
 }
 
 /** What a workflow's `route` decides on. */

@@ -1,3 +1,5 @@
+import { describeBytes, whyOverLimit } from "../contracts/attachment.js";
+import { sameValue } from "../contracts/digest.js";
 import { InputError } from "../contracts/errors.js";
 import { INPUT_LIMITS } from "../contracts/limits.js";
 import type { Message } from "../contracts/message.js";
@@ -7,6 +9,24 @@ import { readItem, readMessage } from "./messages/read-message.js";
 export function parseMessages(values: readonly unknown[], place: string): Message[] {
   checkCount(values, place);
   return withinLimits(readMessages(values, place), place);
+}
+
+/** The same for messages that enter a session. A log that is only read may hold attachments of any size. */
+export function parseNewMessages(values: readonly unknown[], place: string): Message[] {
+  const messages = parseMessages(values, place);
+  const excess = messages.map(({ attachments }) => whyOverLimit(attachments)).find(Boolean);
+  if (excess) throw new InputError(`${place} has ${excess} for each message.`);
+  if (!messages.every(hasTrueBytes))
+    throw new InputError(`${place} has bytes that its attachments do not describe.`);
+  return messages;
+}
+
+/** A message that Baton wrote out keeps its references beside its bytes, and a caller may have changed either. */
+function hasTrueBytes({ attachments = [], unstored = {} }: Message): boolean {
+  return Object.entries(unstored).every(([hash, data]) => {
+    const named = attachments.find((each) => each.hash === hash);
+    return sameValue(named, { ...named, ...describeBytes(Buffer.from(data, "base64")) });
+  });
 }
 
 /** Reads a piece of a conversation, which may be empty. */

@@ -1,4 +1,5 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { Attachments } from "../contracts/attachment.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
 import type { Claims } from "../contracts/effect.js";
 import type { Clock } from "../contracts/time.js";
@@ -7,10 +8,13 @@ import type { Models } from "../models/models.js";
 import { StandInModel } from "../models/stand-in.js";
 import type { Parts } from "../nodes/step.js";
 import { packetPolicy } from "../packets/compile.js";
+import { memoryAttachments } from "./memory-attachments.js";
 
 export interface GraphOptions {
   /** An effect runs at most once for as long as these last, so there is no default. */
   claims: Claims;
+  /** Keeps the pictures and files that tools return. By default they last as long as the process. */
+  attachments?: Attachments;
   /** With no `default` among them, the workflow's stand-in serves, if it has one. */
   models?: Models;
   /** Leave it out under Studio or LangGraph's server. As a subgraph, `true` keeps the session from turn to turn. */
@@ -29,6 +33,7 @@ export function partsOf(workflow: Workflow, options: GraphOptions): Parts {
   return {
     workflow,
     claims,
+    attachments: options.attachments ?? memoryAttachments(),
     policy,
     clock,
     underRuntime,

@@ -22,7 +22,7 @@ import {
   type Update,
 } from "../contracts/session.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { parseMessages } from "../formats/parse-messages.js";
+import { parseNewMessages } from "../formats/parse-messages.js";
 import { chain } from "../ledger/chain.js";
 import type { Parts, Step } from "../nodes/step.js";
 import { FORMAT_1_CHANNELS, isFormat1, upgrade } from "./upgrade.js";
@@ -54,7 +54,7 @@ function history(inputSchema: typeof MessagesDeltaValue.inputSchema) {
 const NewMessages = z.custom<Messages>().superRefine((given, context) => {
   try {
     const messages = messagesDeltaReducer([], [given]);
-    const users = parseMessages(messages, "The input").filter(({ role }) => role === "user");
+    const users = parseNewMessages(messages, "The input").filter(({ role }) => role === "user");
     // The state keeps these messages as they are, so a result among a user's blocks would be read as their words.
     if (users.length < messages.filter(({ type }) => type === "human").length)
       context.addIssue("The input has a tool's result in a user's message. Pass it as a tool message.");

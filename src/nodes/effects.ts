@@ -1,4 +1,5 @@
 import { type Artifact, createArtifact } from "../contracts/artifact.js";
+import { type Attachment, attaching } from "../contracts/attachment.js";
 import { type Effect, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
@@ -12,24 +13,38 @@ import { whyVoid } from "./gate.js";
 import { addTask, dropTasks, factsNow, inOrder, record, type Step, trustedContext } from "./step.js";
 
 /** Records how an effect ended. Words that assumed that it would run are dropped if it has not. */
-export const settle = (effect: Effect, status: Effect["status"], outcome: string) => (step: Step) => {
-  const settled = { ...effect, status, outcome, turn: step.session.turn.number };
-  return inOrder(
-    step,
-    { effects: [settled], turn: { after: "effect" } },
-    record("effect.settled", { effect: settled }, { handoffId: effect.handoffId }),
-    status === "done" ? keepOutcome(effect, outcome) : dropReplies(effect.id),
-  );
-};
+export const settle =
+  (effect: Effect, status: Effect["status"], outcome: string, attachments?: Attachment[]) => (step: Step) => {
+    const settled = { ...effect, status, outcome, turn: step.session.turn.number };
+    return inOrder(
+      step,
+      { effects: [settled], turn: { after: "effect" } },
+      record(
+        "effect.settled",
+        { effect: settled, ...attaching(attachments) },
+        { handoffId: effect.handoffId },
+      ),
+      status === "done" ? keepOutcome(effect, outcome, attachments) : dropReplies(effect.id),
+    );
+  };
 
 /** What an effect returns is evidence, as a tool's result is, and newer than what was looked up before it. */
-const keepOutcome = (effect: Effect, content: string) => (step: Step) => {
+const keepOutcome = (effect: Effect, content: string, attachments?: Attachment[]) => (step: Step) => {
   const { session, workflow, now } = step;
   const { name, role: author } = effect;
   const id = outcomeIdOf(effect, session);
   const args = JSON.stringify(effect.args);
   const place = { position: session.messages.length, author, observedAt: now };
-  const artifact = createArtifact({ id, version: 1, kind: "tool_result", name, args, content, ...place });
+  const artifact = createArtifact({
+    id,
+    version: 1,
+    kind: "tool_result",
+    name,
+    args,
+    content,
+    ...attaching(attachments),
+    ...place,
+  });
   const changesRecords = workflow.effects.get(name)?.risk !== "outside_send";
   const outdated = changesRecords ? factsOutdatedBy(effect, factsNow(step), session.artifacts) : [];
   return { artifacts: [artifact], facts: admit(session.facts, outdated) };

@@ -1,4 +1,5 @@
 import type { ArtifactRef } from "../contracts/artifact.js";
+import { type Attachment, attaching, attachmentsOf } from "../contracts/attachment.js";
 import { optionsFor } from "../contracts/decision.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Fact } from "../contracts/fact.js";
@@ -28,6 +29,8 @@ interface Question extends Pick<Escalation, "reason" | "question" | "recommendat
   effect?: Escalation["effect"];
   failure?: FailureType;
   draft?: ArtifactRef | null;
+  /** What the role had before it. The latest of the session are shown in any case. */
+  attachments?: Attachment[];
 }
 
 /** Hands a question to staff, in an envelope like any other. */
@@ -41,6 +44,10 @@ export const escalate = (asked: Question) => (step: Step) => {
   const options = optionsFor(reason).filter((type) => type !== "edit" || effect?.editable?.length !== 0);
   const toApprove = reason === "approval" && effect ? [effect.id] : [];
   const drafts = draft ? [draft.id] : [];
+  const latest = [step.session.artifacts, step.session.messages].map((all) => ({
+    attachments: attachmentsOf(all).slice(-EVIDENCE_SHOWN),
+  }));
+  const attachments = attachmentsOf([asked, ...latest]);
   const { due, overdueSince } = deadlineOf(step, task?.firstDeadline);
 
   const envelope: Escalation["envelope"] = {
@@ -55,13 +62,14 @@ export const escalate = (asked: Question) => (step: Step) => {
     facts,
     results: asked.results ?? {},
     artifactRefs: draft ? [draft] : [],
+    ...attaching(attachments),
     openRisks: [...new Set([...(asked.risks ?? []), ...header.openRisks])],
     allowedActions: options,
     forbiddenActions: [],
     doneWhen: [],
     authoritySnapshot: {
       ...versionsOf(step.workflow),
-      read: drafts,
+      read: [...drafts, ...attachments.map((each) => each.id)],
       decide: [id],
       execute: toApprove,
       edit: options.includes("edit") ? [...toApprove, ...drafts] : [],

@@ -1,17 +1,19 @@
+import { type Attachment, storeAttachments, whyOverLimit } from "../contracts/attachment.js";
 import { digest } from "../contracts/digest.js";
 import { type Effect, isToRun, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
-import { type JsonObject, textOf } from "../contracts/json.js";
+import type { JsonObject } from "../contracts/json.js";
 import type { Update } from "../contracts/session.js";
 import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
+import { readToolOutput } from "../formats/tool-output.js";
 import { amountOf, callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
 import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
 import { inOrder, type NodeResult, record, type Step } from "./step.js";
 
-type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string };
+type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string; attachments?: Attachment[] };
 
 /** The outcome of an effect whose claim was taken and never settled. */
 const NEVER_REPORTED = "it was started and never reported back";
@@ -23,9 +25,9 @@ export async function execute(step: Step): Promise<NodeResult> {
   const ended = await carryOut(step, effect);
   if (ended === "void") return { update: withdrawVoid(effect)(step), goto: "controller" };
 
-  const { status, outcome } = ended;
+  const { status, outcome, attachments } = ended;
   const doubt = status === "in_doubt" && askWhetherItHappened(step, effect, outcome);
-  return { update: inOrder(step, settle(effect, status, outcome), doubt), goto: "controller" };
+  return { update: inOrder(step, settle(effect, status, outcome, attachments), doubt), goto: "controller" };
 }
 
 async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
@@ -63,15 +65,19 @@ async function run(
 ): Promise<Outcome> {
   const attempts = definition.idempotent ? step.workflow.limits.attempts : 1;
   for (let attempt = 1; ; attempt += 1) {
-    let outcome: string;
+    let output: ReturnType<typeof readToolOutput>;
     try {
-      outcome = textOf(await definition.run(args, callOf(effect, step)));
+      output = readToolOutput(await definition.run(args, callOf(effect, step)));
     } catch (error) {
       if (attempt < attempts) continue;
       return { status: "in_doubt", outcome: `it threw: ${messageOf(error)}` };
     }
+    // The effect has taken hold, so attachments that are over the limit cannot fail it.
+    const excess = whyOverLimit(output.attachments);
+    const outcome = excess ? `${output.text}\n(Not kept: ${excess}.)` : output.text;
     await step.claims.settle(effect.id, outcome);
-    return { status: "done", outcome };
+    const kept = excess ? undefined : await storeAttachments(output, step.attachments, step.sessionId);
+    return { status: "done", outcome, attachments: kept?.attachments };
   }
 }
 

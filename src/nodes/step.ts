@@ -1,5 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Artifact } from "../contracts/artifact.js";
+import type { Attachments } from "../contracts/attachment.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
 import { digest } from "../contracts/digest.js";
 import type { Claims } from "../contracts/effect.js";
@@ -21,6 +22,7 @@ export interface Parts {
   workflow: Workflow;
   models: Models;
   claims: Claims;
+  attachments: Attachments;
   clock: Clock;
   policy: ContextPolicy;
   /** Whether every resume value comes from Baton's runtime, which alone can say who decides. */

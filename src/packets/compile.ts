@@ -1,4 +1,5 @@
 import { latestDrafts, refTo } from "../contracts/artifact.js";
+import { attaching } from "../contracts/attachment.js";
 import {
   type Context,
   type ContextPolicy,
@@ -8,6 +9,7 @@ import {
 } from "../contracts/context-policy.js";
 import { sameValue } from "../contracts/digest.js";
 import { coveredBy, type Fact } from "../contracts/fact.js";
+import { attachmentsFor } from "./attachments.js";
 import { currentFacts } from "./facts.js";
 import { fill, lineCounter } from "./fill.js";
 import { groupBy } from "./group-by.js";
@@ -77,11 +79,14 @@ export function compilePacket(request: ContextRequest): Context {
   const carriedFacts = all.facts.filter((fact) => carried.has(fact));
   const cited = new Set(carriedFacts.flatMap(({ source }) => (source.kind === "artifact" ? source.id : [])));
   const drawnOn = all.results.filter(({ artifact, head }) => carried.has(head) || cited.has(artifact.id));
+  const text = lines.join("\n");
+  const sources = drawnOn.map(({ artifact }) => artifact);
   return {
-    text: lines.join("\n"),
+    text,
     tokens: count(lines),
     facts: carriedFacts,
-    artifactRefs: [...drawnOn.map(({ artifact }) => artifact), ...drafts].map(refTo),
+    artifactRefs: [...sources, ...drafts].map(refTo),
+    ...attaching(attachmentsFor(memory, text, sources)),
     verdicts: explain(request, all, drafts, reasonFor),
   };
 }

@@ -1,4 +1,5 @@
 import { type Artifact, createArtifact } from "../contracts/artifact.js";
+import { attaching } from "../contracts/attachment.js";
 import type { Message, ToolCall } from "../contracts/message.js";
 import type { Time } from "../contracts/time.js";
 
@@ -20,7 +21,7 @@ export function renderHistory(messages: readonly Message[]): string {
 export function artifactsIn(messages: readonly Message[], now: Time, from = 0): Artifact[] {
   const artifacts: Artifact[] = [];
   let unanswered: ToolCall[] = [];
-  for (const [position, { role, text, toolCalls, toolCallId, toolName }] of messages.entries()) {
+  for (const [position, { role, text, toolCalls, toolCallId, toolName, attachments }] of messages.entries()) {
     if (toolCalls?.length) unanswered = [...toolCalls];
     if (role !== "tool") continue;
     // Some logs give no ids, and then results follow in the order of their calls.
@@ -35,6 +36,7 @@ export function artifactsIn(messages: readonly Message[], now: Time, from = 0): 
         name: call?.name ?? toolName ?? "tool",
         args: call?.args ?? "",
         content: text,
+        ...attaching(attachments),
         position,
         author: null,
         observedAt: now,

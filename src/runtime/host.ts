@@ -44,6 +44,7 @@ export class Host {
       clock,
       checkpointer,
       claims: storage.claims,
+      attachments: storage.attachments,
       [UNDER_RUNTIME]: true,
     };
   }

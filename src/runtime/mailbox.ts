@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import { Mutex } from "async-mutex";
 import { z } from "zod";
 import { Approver, beyondAuthority } from "../contracts/approver.js";
+import { attaching, storeAttachments } from "../contracts/attachment.js";
 import { Claiming, Decision, UserText } from "../contracts/decision.js";
-import { parseInput, RefusedError } from "../contracts/errors.js";
+import { InputError, parseInput, RefusedError } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
+import type { Message } from "../contracts/message.js";
 import { Time } from "../contracts/time.js";
-import { parseMessages } from "../formats/parse-messages.js";
+import { parseNewMessages } from "../formats/parse-messages.js";
 import { exceedsAuthority } from "../nodes/human/decide.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
@@ -26,6 +28,9 @@ export interface Start {
   sessionId?: string;
 }
 
+/** What a user says: text, or content blocks of any format, which may hold pictures and files. */
+export type UserContent = string | readonly unknown[];
+
 /** Says that a request is stored. It is taken when its session next has a runner, whatever happens in between. */
 export interface Receipt {
   requestId: string;
@@ -33,6 +38,15 @@ export interface Receipt {
   workflow: string;
   /** Set if a decision is beyond the person's authority. It is stored only so that the ledger records the refusal. */
   refusal?: string;
+}
+
+export function parseUserContent(content: UserContent): Message {
+  const [message, ...more] = Array.isArray(content)
+    ? parseNewMessages([{ role: "user", content }], "The content")
+    : [];
+  if (more.length > 0 || message?.role === "tool")
+    throw new InputError("The content holds a tool's result. Send only text, pictures and files.");
+  return { ...message, role: "user", text: parseInput(UserText, message?.text ?? content, "The message") };
 }
 
 /** Checks what is asked of a session, and stores it. It waits for no runner, and runs nothing. */
@@ -49,13 +63,15 @@ export class Mailbox {
     const parts = this.host.partsFor(workflowName);
     const { workflow } = parts;
     const id = parseInput(SessionId, start.sessionId ?? `s-${randomUUID().slice(-12)}`, "The session id");
-    const messages = parseMessages(start.messages, "The conversation");
+    const given = parseNewMessages(start.messages, "The conversation");
     const context = parseInput(JsonObject, start.context ?? {}, "The context");
     parseInput(workflow.context, context, `The context of ${workflow.name}`);
     checkModels(parts);
 
     const session = { id, workflow: workflow.name };
     if ((await this.host.storage.sessions.create(session)) || (await this.isUnstarted(session))) {
+      const messages: Message[] = [];
+      for (const message of given) messages.push(await this.storeAttachments(id, message));
       const { winner, receipt } = await this.store(
         session,
         { type: "start", messages, context },
@@ -69,17 +85,19 @@ export class Mailbox {
   }
 
   /** Pass `sentAt` if the message was held up. A "yes" confirms only what was asked before it was sent. */
-  async send(sessionId: string, text: string, sentAt: Time = this.host.now()): Promise<Receipt> {
-    parseInput(UserText, text, "The message");
+  async send(sessionId: string, content: UserContent, sentAt: Time = this.host.now()): Promise<Receipt> {
+    const message = parseUserContent(content);
     parseInput(Time, sentAt, "The message's time");
-    const resume = { type: "message", text, sentAt: new Date(sentAt).toISOString() } as const;
+    const resume = { type: "message", text: message.text, sentAt: new Date(sentAt).toISOString() } as const;
     return this.inOrder.runExclusive(async () => {
       const stored = await this.host.find(sessionId);
       // This throws if the workflow is gone, since no runner would ever take the message.
       this.host.partsFor(stored.workflow);
       if (stored.dropped) throw new GoneError(stored);
       if (stored.status === "cancelled") throw new RefusedError(wasCancelled(sessionId));
-      return (await this.store(stored, { type: "vouched", resume, identity: "asserted" })).receipt;
+      const { attachments } = await this.storeAttachments(sessionId, message);
+      const body = { type: "vouched", resume, identity: "asserted", ...attaching(attachments) } as const;
+      return (await this.store(stored, body)).receipt;
     });
   }
 
@@ -147,6 +165,12 @@ export class Mailbox {
       identity: authenticated ? "authenticated" : "asserted",
       approver: parseInput(Approver.optional(), approver, "The approver"),
     };
+  }
+
+  /** The bytes go first, so that no stored request names what is not there. */
+  private storeAttachments(sessionId: string, message: Message): Promise<Message> {
+    const { storage } = this.host;
+    return storage.reconnecting(() => storeAttachments(message, storage.attachments, sessionId));
   }
 
   private async store(

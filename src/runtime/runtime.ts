@@ -8,7 +8,7 @@ import type { Workflow } from "../contracts/workflow.js";
 import { type Audit, audit } from "./audit.js";
 import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
-import { Mailbox, type Receipt, type Start } from "./mailbox.js";
+import { Mailbox, type Receipt, type Start, type UserContent } from "./mailbox.js";
 import { InboxQuery, SessionQuery } from "./queries.js";
 import { closingOf, whySettled } from "./question.js";
 import { neverStarted, QuestionClosedError } from "./refusals.js";
@@ -54,11 +54,11 @@ export class Runtime {
   }
 
   /** Adds the user's next message, after any that came before it. What waits for staff goes on waiting. */
-  async send(sessionId: string, text: string, options: RunOptions = {}): Promise<RunResult> {
+  async send(sessionId: string, content: UserContent, options: RunOptions = {}): Promise<RunResult> {
     options.signal?.throwIfAborted();
     const sentAt = this.host.now();
     await this.waitUntilFree(sessionId, options.signal);
-    return this.take(await this.mailbox.send(sessionId, text, sentAt), options);
+    return this.take(await this.mailbox.send(sessionId, content, sentAt), options);
   }
 
   /** Pass `approver` only if you have authenticated them. Without one, the name in `by` is taken on trust. */

@@ -1,3 +1,4 @@
+import { attaching } from "../contracts/attachment.js";
 import type { LedgerEvent, LedgerStore } from "../contracts/ledger-event.js";
 import type { Stamp } from "../contracts/request.js";
 import type { Session } from "../contracts/session.js";
@@ -36,7 +37,13 @@ export async function takeRequest(
   if (resume.type === "message") {
     if (isTaken) return null;
     if (session.ledger.phase === "cancelled") return wasCancelled(sessionId);
-    const message = { role: "user", text: resume.text, ...mark, sentAt: resume.sentAt } as const;
+    const message = {
+      role: "user",
+      text: resume.text,
+      ...mark,
+      sentAt: resume.sentAt,
+      ...attaching(body.attachments),
+    } as const;
     await (session.pending.length > 0 ? thread.resume(trusted) : thread.say([message]));
     return null;
   }

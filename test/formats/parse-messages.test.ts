@@ -42,9 +42,9 @@ test.each([
     ["user: [blob]"],
   ],
   [
-    "Bedrock's picture leaves a mark",
+    "Bedrock's bytes become an attachment, whose type they decide",
     user({ image: { source: { bytes: new Uint8Array(2) } } }),
-    ["user: [image]"],
+    ["user: [file a-96a296d224f2]"],
   ],
   [
     "an unknown block beside words leaves a mark",

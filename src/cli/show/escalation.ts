@@ -36,6 +36,10 @@ export function showEscalation({
     ...(effect?.arguments.map((argument) => showArgument(argument, width)) ?? []),
     ...sides.map(({ role, says }) => `  ${role} says: ${inline(says)}`),
     ...(evidence.length > 0 ? ["  Evidence", ...evidence] : []),
+    ...(envelope.attachments ?? []).map(
+      ({ id, name = id, mimeType, from }) =>
+        `  Attached by the ${from}: ${inline(name)} (${mimeType}), which the console shows`,
+    ),
     ...envelope.openRisks.map((risk) => warning(`  Risk: ${inline(risk)}`)),
     `  ${inline(recommendation)}`,
   ].join("\n");

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { type Message, messageId } from "../../contracts/message.js";
 import type { SessionView } from "../../runtime/views.js";
 import { type MaybeRetired, whyRetired } from "../lookup.js";
+import { gallery } from "./attachments.js";
 import type { Page } from "./layout.js";
 import { nothing, prose } from "./parts.js";
 import { sessionHeading } from "./session.js";
@@ -12,7 +13,7 @@ export function historyPage(session: MaybeRetired<SessionView>): Page {
   const body = html`${sessionHeading(session, "Conversation")}
   ${
     messages.length > 0
-      ? html`<ol class="conversation">${messages.map(bubble)}</ol>`
+      ? html`<ol class="conversation">${messages.map((each, index) => bubble(sessionId, each, index))}</ol>`
       : nothing(whyEmpty(session))
   }`;
   return { title: `Conversation of ${sessionId}`, section: "Sessions", body };
@@ -24,11 +25,15 @@ function whyEmpty({ dropped, retired, workflow }: MaybeRetired<SessionView>): st
   return `The conversation is kept, but cannot be shown: ${whyRetired(workflow)}. The timeline has what was done.`;
 }
 
-function bubble({ role, text, toolName, toolCalls = [] }: Message, index: number) {
+function bubble(
+  sessionId: string,
+  { role, text, toolName, toolCalls = [], attachments }: Message,
+  index: number,
+) {
   const said =
     role === "tool" ? html`<details><summary>Result</summary><pre>${text}</pre></details>` : prose(text);
   return html`<li id="${messageId(index)}" class="${role}">
     <small>${index + 1} · ${toolName ?? capitalised(role)}</small>
-    ${text && said} ${toolCalls.map(({ name, args }) => html`<pre>${name} ${args}</pre>`)}
+    ${text && said} ${gallery(sessionId, attachments)} ${toolCalls.map(({ name, args }) => html`<pre>${name} ${args}</pre>`)}
   </li>`;
 }

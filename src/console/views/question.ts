@@ -9,6 +9,7 @@ import { words } from "../../ledger/replay/wording.js";
 import type { QuestionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
 import type { QuestionWithEvents } from "../lookup.js";
+import { attachmentCards } from "./attachments.js";
 import { deadlineTag, kindTags, limitTag, standInTag } from "./badges.js";
 import { decideCard, type Refused } from "./decide.js";
 import { citing, effectCard, factGroups } from "./evidence.js";
@@ -96,6 +97,7 @@ function subjectCards(escalation: Escalation, sessionId: string, events: readonl
     reason === "stuck" && html`<section class="card"><h2>Where it stopped</h2>${situation}</section>`,
     facts.length > 0 &&
       html`<section class="card stack"><h2>Evidence</h2>${factGroups(facts, cite)}</section>`,
+    attachmentCards(escalation, events),
     reason !== "stuck" &&
       html`<details class="card"><summary>Where the run stands</summary>${situation}</details>`,
   ];

@@ -4,6 +4,8 @@ export type Block = Record<string, unknown>;
 /** What a block means, whichever format it is in. Ids, names and arguments are checked when the message is built. */
 export type Part =
   | { kind: "text"; text: string }
+  /** A block that holds the bytes of a picture or a file. */
+  | { kind: "attachment"; block: Block }
   /** Some formats keep a call's result in the same block. */
   | { kind: "call"; id: unknown; name: unknown; args: unknown; result?: Result }
   | Result
@@ -26,7 +28,7 @@ export function text(value: unknown): Part[] | undefined {
   return typeof value === "string" ? [{ kind: "text", text: value }] : undefined;
 }
 
-/** A picture or a file leaves a mark, so that a receiver knows that something was there. */
+/** A picture or a file that comes without its bytes leaves a mark, so that a receiver knows that something was there. */
 export function mark(type: string): Part[] {
   return [{ kind: "text", text: `[${type}]` }];
 }

@@ -1,10 +1,11 @@
+import { bytesIn } from "../../contracts/attachment-block.js";
 import { isObject, textOf } from "../../contracts/json.js";
 import { fieldsOf } from "../fields.js";
 import { aiSdk } from "./ai-sdk.js";
 import { anthropic } from "./anthropic.js";
 import { bedrock } from "./bedrock.js";
 import { genAi } from "./gen-ai.js";
-import { type BlockReader, mark, type Part, type Result, text } from "./part.js";
+import { type Block, type BlockReader, mark, type Part, type Result, text } from "./part.js";
 import { responses } from "./responses.js";
 
 /** No two formats give one type different meanings, so a log need not say which it is in, and may mix them. */
@@ -16,6 +17,7 @@ const ATTACHMENT =
 /** What a block means, or `undefined` if Baton cannot read it. */
 export function readBlock(block: unknown): Part[] | undefined {
   if (!isObject(block)) return text(block);
+  if (bytesIn(block)) return [{ kind: "attachment", block }];
   const type = typeof block.type === "string" ? block.type : "";
   for (const format of FORMATS) {
     const parts = format(block, type);
@@ -34,14 +36,16 @@ export function kindOf(block: unknown): string {
 }
 
 /** A result as OpenAI's tool message would hold it. That has no flag for an error, whose words must speak for it. */
-export function textOfResult({ content, isError }: Pick<Result, "content" | "isError">): string {
-  return (textOfBlocks(content) ?? textOf(content ?? "")) || (isError ? "Error" : "");
+export function contentOfResult({ content, isError }: Pick<Result, "content" | "isError">) {
+  const blocks = readBlocks(content) ?? [textOf(content ?? "")];
+  return isError && !blocks.some(Boolean) ? "Error" : blocks;
 }
 
 /** A tool may return a list of its own records, which only look like blocks and are to be kept whole. */
-function textOfBlocks(content: unknown): string | undefined {
+function readBlocks(content: unknown): (string | Block)[] | undefined {
   if (!Array.isArray(content)) return undefined;
   const isRecord = (each: unknown) => isObject(each) && !each.type && Object.keys(each).length > 1;
   const parts = content.flatMap((each) => (isRecord(each) ? undefined : readBlock(each)));
-  return parts.every((part) => part?.kind === "text") ? parts.map((part) => part.text).join("\n") : undefined;
+  if (!parts.every((part) => part?.kind === "text" || part?.kind === "attachment")) return undefined;
+  return parts.map((part) => (part.kind === "text" ? part.text : part.block));
 }

@@ -5,7 +5,7 @@ import { parseMessage, unwrap } from "../../contracts/parse-message.js";
 import { fieldsOf, itemsOf } from "../fields.js";
 import { invocationsOf } from "./ai-sdk.js";
 import { type Block, mark, type Part, type Result } from "./part.js";
-import { kindOf, readBlock, textOfResult } from "./read-block.js";
+import { contentOfResult, kindOf, readBlock } from "./read-block.js";
 
 /** Keys that hold nothing that was said, so that a message with no others is truly empty. */
 const SAYS_NOTHING =
@@ -21,7 +21,7 @@ export function readMessage(value: unknown, place: string): Message[] {
   const blocks = blocksOf(fields);
 
   if (bare.role === "tool" && (blocks ? !blocks.some(isAboutCall) : isObject(fields.content))) {
-    return [withContent(textOfResult({ content: blocks ?? fields.content }))];
+    return [withContent(contentOfResult({ content: blocks ?? fields.content }))];
   }
   if (blocks) return assemble(bare, partsOf(blocks, bare, place, itemsOf(fields.parts).length > 0), place);
 
@@ -53,7 +53,8 @@ export function readItem(value: unknown, place: string): Message[] | undefined {
   }
   const parts = readBlock(value);
   if (parts?.length === 0) return [];
-  const isAssistants = parts?.[0]?.kind !== "text" || type === "image_generation_call";
+  const isAssistants =
+    !["text", "attachment"].includes(parts?.[0]?.kind ?? "") || type === "image_generation_call";
   return parts && isAssistants ? assemble({ role: "assistant", text: "" }, parts, place) : undefined;
 }
 
@@ -63,7 +64,7 @@ function blocksOf(fields: Block): unknown[] | undefined {
   const own = [parts, content, standard].map(itemsOf).find((list) => list.length > 0);
   const words = typeof content === "string" && content ? [content] : [];
   const spoken = audio && !content ? [fieldsOf(audio).transcript ?? { type: "audio" }] : [];
-  const files = itemsOf(fields.experimental_attachments).map(() => ({ type: "file" }));
+  const files = itemsOf(fields.experimental_attachments).map((file) => ({ ...fieldsOf(file), type: "file" }));
   const blocks = [...(own ?? [...invocationsOf(fields), ...words]), ...spoken, ...files];
   return own || blocks.length > words.length ? blocks : undefined;
 }
@@ -95,12 +96,12 @@ function partsOf(blocks: unknown[], bare: Message, place: string, isStrict: bool
 function assemble(bare: Message, parts: Part[], place: string): Message[] {
   const { toolCalls: ownCalls = [], ...labels } = bare;
   const messages: Message[] = [];
-  let texts: string[] = [];
+  let texts: (string | Block)[] = [];
   let calls: Extract<Part, { kind: "call" }>[] = [];
   const addResult = (result: Result) => {
     const { id = bare.toolCallId, name } = result;
     messages.push(
-      parseMessage({ role: "tool", content: textOfResult(result), tool_call_id: id, name }, place),
+      parseMessage({ role: "tool", content: contentOfResult(result), tool_call_id: id, name }, place),
     );
   };
   const endStep = () => {
@@ -120,9 +121,9 @@ function assemble(bare: Message, parts: Part[], place: string): Message[] {
   for (const part of [...parts.filter((each) => !isRepeat(each)), ...own]) {
     if (part.kind === "call") calls.push(part);
     else if (part.kind === "step") endStep();
-    else if (part.kind === "text") {
+    else if (part.kind === "text" || part.kind === "attachment") {
       if (calls.some(({ result }) => result)) endStep();
-      texts.push(part.text);
+      texts.push(part.kind === "text" ? part.text : part.block);
     } else {
       // What a user adds to results comes after them all.
       if (bare.role === "assistant") endStep();

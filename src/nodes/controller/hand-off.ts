@@ -1,3 +1,4 @@
+import { attaching } from "../../contracts/attachment.js";
 import { type Context, OverBudgetError } from "../../contracts/context-policy.js";
 import type { Authority, Envelope } from "../../contracts/envelope.js";
 import { resultsOf, type Update } from "../../contracts/session.js";
@@ -114,7 +115,8 @@ function envelopeFor(
   const granted = (kind: keyof Authority, names: string[]) => [
     ...new Set(grant?.kind === kind ? [...names, grant.name] : names),
   ];
-  const opens = [...context.artifactRefs.map(({ id }) => id), ...readable];
+  const attachments = (role.readsAttachments && context.attachments) || [];
+  const opens = [...[...context.artifactRefs, ...attachments].map(({ id }) => id), ...readable];
   const read = granted("read", [...role.tools.map(({ name }) => name), ...opens]);
   const decide = granted(
     "decide",
@@ -134,6 +136,7 @@ function envelopeFor(
     facts: context.facts,
     results: resultsOf(reportsFor(role, session)),
     artifactRefs: context.artifactRefs,
+    ...attaching(attachments),
     allowedActions: [
       ...read.filter((name) => workflow.tools.has(name)).map((name) => `call ${name}`),
       ...decide.map((name) => `propose ${name}`),

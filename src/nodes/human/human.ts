@@ -1,5 +1,6 @@
 import { interrupt } from "@langchain/langgraph";
 import { z } from "zod";
+import { attaching } from "../../contracts/attachment.js";
 import { Resume } from "../../contracts/decision.js";
 import { describeIssues } from "../../contracts/errors.js";
 import { TrustedResume } from "../../contracts/request.js";
@@ -32,12 +33,17 @@ export async function human(step: Step): Promise<NodeResult> {
 
 async function take(
   step: Step,
-  { resume, request, identity, approver, refusal }: TrustedResume,
+  { resume, request, identity, approver, refusal, attachments }: TrustedResume,
 ): Promise<NodeResult> {
   const { session, workflow } = step;
   if (resume.type === "message") {
     const { text, sentAt } = resume;
-    return { update: { messages: [{ role: "user", text, sentAt, requestId: request?.id }] }, goto: "intake" };
+    return {
+      update: {
+        messages: [{ role: "user", text, sentAt, requestId: request?.id, ...attaching(attachments) }],
+      },
+      goto: "intake",
+    };
   }
 
   // What was stored in time counts as in time, however long it waited for a runner.

@@ -1,3 +1,4 @@
+import { attaching, attachmentsOf } from "../../contracts/attachment.js";
 import { InputError } from "../../contracts/errors.js";
 import type { Update } from "../../contracts/session.js";
 import { blockedOn, type Task } from "../../contracts/task.js";
@@ -34,6 +35,7 @@ export async function intake(step: Step): Promise<NodeResult> {
   const event = record("intake.read", {
     messages: messages.length - progress.readByCode,
     artifacts: read.artifacts?.length ?? 0,
+    ...attaching(attachmentsOf(messages.slice(progress.readByCode))),
     facts: read.facts ?? [],
     usage: byModel.usage,
     failure: byModel.failure,

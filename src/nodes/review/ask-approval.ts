@@ -42,7 +42,7 @@ interface Shown {
 
 export function askApproval(
   step: Step,
-  { packet, task }: Handoff,
+  { packet, task, envelope }: Handoff,
   effect: Effect,
   { definition, ...shown }: Shown,
 ) {
@@ -78,5 +78,6 @@ export function askApproval(
       ...(editable && { editable }),
     },
     draft: restsOn.draft,
+    attachments: envelope.attachments,
   });
 }

@@ -1,4 +1,5 @@
 import { refTo } from "../../contracts/artifact.js";
+import { attaching, attachmentsOf } from "../../contracts/attachment.js";
 import { sameValue } from "../../contracts/digest.js";
 import type { AckCheck } from "../../contracts/envelope.js";
 import type { FailureType, Proposal } from "../../contracts/return-packet.js";
@@ -125,7 +126,15 @@ const receive = (handoff: Handoff) => (step: Step) => {
     record("handoff.acked", { at }, by),
     record(
       "handoff.returned",
-      { packet, reads, facts: kept.facts ?? [], usage, corrections, ...(rounds?.length && { rounds }) },
+      {
+        packet,
+        reads,
+        facts: kept.facts ?? [],
+        usage,
+        corrections,
+        ...attaching(attachmentsOf(toolResults)),
+        ...(rounds?.length && { rounds }),
+      },
       by,
     ),
   );

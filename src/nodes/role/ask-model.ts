@@ -1,5 +1,6 @@
 import { type BaseMessage, SystemMessage } from "@langchain/core/messages";
 import { type Artifact, latestDrafts } from "../../contracts/artifact.js";
+import { type Attachment, attaching } from "../../contracts/attachment.js";
 import { messageOf } from "../../contracts/errors.js";
 import { textOf } from "../../contracts/json.js";
 import { parseMessage } from "../../contracts/parse-message.js";
@@ -18,6 +19,7 @@ import { fixedPromptFor, HAND_OFF, HandOffCall, OpenCall, WITHDRAW } from "./fix
 import { type Kit, OPEN_ARTIFACT, RoleFailure } from "./kit.js";
 import { openingOf } from "./render-envelope.js";
 import type { Sent } from "./role.js";
+import { attachmentShower } from "./show-attachments.js";
 import type { Speaker } from "./speaker.js";
 
 /** What a model has done so far in one handoff. It is kept even if the handoff then fails. */
@@ -42,7 +44,9 @@ export async function askModel(
   const { envelope } = sent;
   const { system, tools, output } = fixedPromptFor(role, envelope, workflow);
   const before = envelope.continues ? heldMessages(session) : openingOf(sent);
-  const messages = [new SystemMessage(system), ...before.map((each) => toModel(each, session))];
+  const show = attachmentShower(step, role);
+  const opening = await Promise.all(before.map((each) => show(toModel(each, session), each.attachments)));
+  const messages = [new SystemMessage(system), ...opening];
   // A role that only returns a result, with no tool to call, makes no request that would begin with this one.
   const caching = {
     cacheKey: `${workflow.name}/${role.name}`,
@@ -104,10 +108,9 @@ export async function askModel(
     }
     if (handOff)
       return { summary: handOff.goal, reply: text || null, next: handOff.role, goal: handOff.goal };
-    messages.push(
-      toModel(said, session),
-      ...results.map(({ message, artifacts }) => toModel(message, { ...session, artifacts })),
-    );
+    messages.push(toModel(said, session));
+    for (const { message, artifacts } of results)
+      messages.push(await show(toModel(message, { ...session, artifacts }), message.attachments));
   }
   throw new RoleFailure(
     "role_error",
@@ -126,8 +129,12 @@ function handOffIn(calls: readonly Call[], workflow: Workflow) {
   return HandOffCall.safeParse(calls.find((call) => isBuiltIn(call, HAND_OFF, workflow))?.args).data;
 }
 
-function answered({ id }: Call, text: string): { message: TailMessage; artifacts: Artifact[] } {
-  return { message: { role: "tool", text, toolCallId: id }, artifacts: [] };
+function answered(
+  { id }: Call,
+  text: string,
+  attachments?: Attachment[],
+): { message: TailMessage; artifacts: Artifact[] } {
+  return { message: { role: "tool", text, toolCallId: id, ...attaching(attachments) }, artifacts: [] };
 }
 
 /** A failed read is told to the model, which can mend its call or report the failure. */
@@ -136,6 +143,8 @@ async function read({ session }: Step, kit: Kit, call: Call) {
   try {
     if (call.name === OPEN_ARTIFACT) {
       const { id, search, page } = OpenCall.parse(call.args);
+      const attachment = kit.attachmentOf(id);
+      if (attachment) return answered(call, "Opened.", [attachment]);
       const content = kit.contentOf(id);
       const isWhole = !search && !isTooLarge(content);
       const text = isWhole ? content : partOf({ id, content }, { budget: PART_BUDGET, search, page });

@@ -1,5 +1,12 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { type Artifact, createArtifact, latestVersion } from "../../contracts/artifact.js";
+import {
+  type Attachment,
+  attachmentsOf,
+  markOf,
+  storeAttachments,
+  whyOverLimit,
+} from "../../contracts/attachment.js";
 import type { Envelope } from "../../contracts/envelope.js";
 import { messageOf } from "../../contracts/errors.js";
 import { type JsonObject, textOf } from "../../contracts/json.js";
@@ -10,8 +17,10 @@ import type { FailureType } from "../../contracts/return-packet.js";
 import { type Delivery, knownContext, type Session } from "../../contracts/session.js";
 import { contextOf, signInBy } from "../../contracts/sign-in.js";
 import type { RoleKit } from "../../contracts/workflow.js";
+import { readToolOutput } from "../../formats/tool-output.js";
 import { countTokens } from "../../packets/tokens.js";
 import type { Step } from "../step.js";
+import { bytesOf } from "./show-attachments.js";
 
 export const OPEN_ARTIFACT = "open_artifact";
 
@@ -68,18 +77,24 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
     const args = textOf(input);
     const tool = mayRead(name) ? workflow.tools.get(name) : undefined;
     if (!tool) fail(name, args, "not_authorised", `this handoff may not call ${name}`);
-    let content: string;
+    let output: ReturnType<typeof readToolOutput>;
     try {
-      content = textOf(await tool.invoke(input, config));
-      const proved = signInBy({ name, content }, known, workflow);
+      output = readToolOutput(await tool.invoke(input, config));
+      const proved = signInBy({ name, content: output.text }, known, workflow);
       Object.assign(context, contextOf(proved, workflow));
       known = proved;
     } catch (error) {
       fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`);
     }
     const limit = INPUT_LIMITS.charactersInMessage;
-    if (content.length > limit) fail(name, args, "tool_failure", `${name} returned over ${limit} characters`);
-    toolResults.push({ name, args, content, observedAt: clock().toISOString() });
+    if (output.text.length > limit)
+      fail(name, args, "tool_failure", `${name} returned over ${limit} characters`);
+    const excess = whyOverLimit(output.attachments);
+    if (excess) fail(name, args, "tool_failure", `${name} returned ${excess}`);
+    // A role that was left behind may outlast its session, which may have been forgotten by now.
+    if (output.unstored) given.signal?.throwIfAborted();
+    const { text: content, ...attached } = await storeAttachments(output, step.attachments, step.sessionId);
+    toolResults.push({ name, args, content, ...attached, observedAt: clock().toISOString() });
     return artifactsOf(envelope, toolResults, session).at(-1) as Artifact;
   }
 
@@ -96,6 +111,17 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
     );
   }
 
+  /** The attachment of this id, if the handoff may read it. The read is counted. */
+  function attachmentOf(id: string): Attachment | undefined {
+    const all = attachmentsOf([
+      ...(mayRead(id) ? [...session.messages, ...session.artifacts] : []),
+      ...toolResults,
+    ]);
+    const attachment = all.find((each) => each.id === id);
+    if (attachment) count(OPEN_ARTIFACT, textOf({ id }), markOf(attachment));
+    return attachment;
+  }
+
   const forCode: RoleKit = {
     context,
     signal: config.signal,
@@ -107,8 +133,15 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
       return count(name, args, content);
     },
     open: (id) => count(OPEN_ARTIFACT, textOf({ id }), contentOf(id)),
+    async openAttachment(id) {
+      const attachment = attachmentOf(id);
+      const bytes = attachment && (await bytesOf(step, attachment));
+      return (
+        bytes ?? fail(OPEN_ARTIFACT, textOf({ id }), "not_authorised", `this handoff may not open ${id}`)
+      );
+    },
   };
-  return { forCode, config, toolResults, reads, count, callTool, contentOf };
+  return { forCode, config, toolResults, reads, count, callTool, contentOf, attachmentOf };
 }
 
 export type Kit = ReturnType<typeof kitFor>;

@@ -1,6 +1,8 @@
+import { type Attachment, attaching, markOf } from "../../contracts/attachment.js";
 import type { Envelope } from "../../contracts/envelope.js";
 import type { TailMessage } from "../../contracts/tail.js";
 import type { PayloadOf } from "../../ledger/events.js";
+import { latestThatFit } from "../../packets/attachments.js";
 import { oneLine } from "../../packets/one-line.js";
 import { NOTHING_YET } from "../briefing.js";
 import { list, paragraphs } from "../prompt.js";
@@ -30,6 +32,9 @@ const FIELDS: Record<keyof Envelope, Rendering> = {
   why: { opening: ({ why, trigger }) => trigger !== "first_try" && `Why you get this now: ${oneLine(why)}` },
   constraints: { opening: ({ constraints }) => list("Constraints set by staff:", constraints.map(oneLine)) },
   context: { opening: ({ context }) => `Context:\n${context}` },
+  attachments: {
+    opening: ({ attachments = [] }) => list("Attachments that you may open:", notShown(attachments)),
+  },
 
   facts: IN_PACKET,
   results: IN_PACKET,
@@ -59,6 +64,11 @@ function beyondTools(opening: string, actions: string[], { authoritySnapshot: { 
   return others.length > 0 && `${opening}: ${others.join(", ")}.`;
 }
 
+/** The others follow the packet as content blocks. */
+function notShown(attachments: Attachment[]): string[] {
+  return attachments.slice(0, attachments.length - latestThatFit(attachments).length).map(markOf);
+}
+
 export function renderEnvelope(envelope: Envelope, place: "system" | "opening"): string {
   const renderings: Partial<Record<typeof place, Render> & { leftOut: string }>[] = Object.values(FIELDS);
   return paragraphs(...renderings.map((rendering) => rendering[place]?.(envelope)));
@@ -66,5 +76,6 @@ export function renderEnvelope(envelope: Envelope, place: "system" | "opening"):
 
 /** The messages with which a request opens when its packet is fresh. */
 export function openingOf({ envelope, appended = [] }: PayloadOf<"handoff.sent">): TailMessage[] {
-  return [{ role: "user", text: renderEnvelope(envelope, "opening") }, ...appended];
+  const shown = attaching(latestThatFit(envelope.attachments));
+  return [{ role: "user", text: renderEnvelope(envelope, "opening"), ...shown }, ...appended];
 }

@@ -1,4 +1,5 @@
 import { latestVersion, latestVersions, refTo } from "../../contracts/artifact.js";
+import { attachmentsOf } from "../../contracts/attachment.js";
 import type { Context } from "../../contracts/context-policy.js";
 import { digest } from "../../contracts/digest.js";
 import { type Effect, latestEffects } from "../../contracts/effect.js";
@@ -11,7 +12,6 @@ import type { Role } from "../../contracts/workflow.js";
 import { words } from "../../ledger/replay/wording.js";
 import { oneLine } from "../../packets/one-line.js";
 import { renderFact } from "../../packets/render-facts.js";
-import { countTokens } from "../../packets/tokens.js";
 import { effectsBeingRead } from "../confirmation.js";
 import { supplementFor } from "../controller/compile-for.js";
 import type { Sending } from "../controller/hand-off.js";
@@ -25,6 +25,7 @@ import {
   resultMessage,
   spellOut,
   textOfAll,
+  tokensOfAll,
   userMessage,
 } from "./messages.js";
 
@@ -63,7 +64,7 @@ export function extendTail(step: Step, holder: Holder, role: Role, task: Task): 
 
   const added = [...results, ...news, ...talk];
   const appended = added.map((each) => spellOut(each, session));
-  const tokens = { ...holder.tokens, tail: holder.tokens.tail + countTokens(textOfAll(appended)) };
+  const tokens = { ...holder.tokens, tail: holder.tokens.tail + tokensOfAll(appended) };
   const readable = [
     ...holder.readable,
     ...outcomeIds(changed, session),
@@ -72,12 +73,21 @@ export function extendTail(step: Step, holder: Holder, role: Role, task: Task): 
   ];
   const artifactRefs = latestVersions(session.artifacts.filter(({ id }) => readable.includes(id))).map(refTo);
   const factIds = facts.map(({ id }) => id);
+  const named = attachmentsOf(session.messages).filter(({ id }) => supplement.lines.join().includes(id));
+  const attachments = attachmentsOf([{ attachments: named }, ...held, ...added]);
   return {
     update: {
       tail: added,
       holder: { ...holder, seen: seenNow(step), tokens, factIds, readable, openCalls: [] },
     },
-    context: { text: "", tokens: tokens.packet + tokens.tail, facts, artifactRefs, verdicts: [] },
+    context: {
+      text: "",
+      tokens: tokens.packet + tokens.tail,
+      facts,
+      artifactRefs,
+      attachments,
+      verdicts: [],
+    },
     continues: holder.handoffId,
     appended,
     readable,
@@ -105,7 +115,7 @@ export function openingFor(
   const id = messageId(session.messages.length - 1);
   const opening = [
     ...note(effects.map((effect) => effectLine(effect, step))),
-    ...(isCut ? [userMessage(id, latest.text)] : []),
+    ...(isCut ? [userMessage(id, latest)] : []),
   ];
   return {
     appended: opening.length > 0 ? opening.map((each) => spellOut(each, session)) : undefined,
@@ -120,8 +130,9 @@ export function openingFor(
 function talkSince(holder: Holder, { messages }: Session, held: readonly TailMessage[]): TailMessage[] {
   const ownWords = held.findLast(({ role }) => role === "assistant")?.text ?? "";
   const end = messages.findLastIndex(({ role }) => role === "user") + 1;
-  return messages.slice(holder.seen.messages, end).flatMap(({ role, text }, offset) => {
-    if (role === "user") return userMessage(messageId(holder.seen.messages + offset), text);
+  return messages.slice(holder.seen.messages, end).flatMap((message, offset) => {
+    const { role, text } = message;
+    if (role === "user") return userMessage(messageId(holder.seen.messages + offset), message);
     const others = role === "assistant" ? text.replace(ownWords, "").trim() : "";
     return note(others ? [`The user was told: ${others}`] : []);
   });

@@ -1,3 +1,4 @@
+import { attachmentsOf, whyOverLimit } from "../../contracts/attachment.js";
 import type { ContextPolicy } from "../../contracts/context-policy.js";
 import { digest, sameValue } from "../../contracts/digest.js";
 import { isOpen, latestEffects } from "../../contracts/effect.js";
@@ -8,13 +9,12 @@ import { blockedOn, type Task } from "../../contracts/task.js";
 import type { Role } from "../../contracts/workflow.js";
 import { packetPolicy } from "../../packets/compile.js";
 import { stillHolds } from "../../packets/facts.js";
-import { countTokens } from "../../packets/tokens.js";
 import { versionsOf } from "../gate.js";
 import type { Handoff } from "../review/handoff.js";
 import { missingFacts } from "../role/acknowledge.js";
 import { openingOf } from "../role/render-envelope.js";
 import { factsNow, type Step } from "../step.js";
-import { heldMessages, spellOut, textOfAll } from "./messages.js";
+import { heldMessages, spellOut, tokensOfAll } from "./messages.js";
 
 /** A fresh packet loses least between two jobs, so there it comes once the tail has this share of its budget. */
 const EARLY_SHARE = 0.5;
@@ -29,7 +29,9 @@ export function holderFor(step: Step, role: Role, task: Task): Holder | undefine
   const isCorrected = facts.slice(holder.start.facts).some((fact) => corrects(fact, facts));
   const isLacking = missingFacts(role, factsHeld(step, holder, role)).length > 0;
   const isFull = holder.tokens.tail > role.tailBudget * (isBetweenJobs(step, role) ? EARLY_SHARE : 1);
-  return hasTail(step, role) && !isFull && !isCorrected && !isLacking ? holder : undefined;
+  // Providers limit the bytes of a request as well as its tokens.
+  const isHeavy = whyOverLimit(attachmentsOf(heldMessages(step.session)));
+  return hasTail(step, role) && !isHeavy && !isFull && !isCorrected && !isLacking ? holder : undefined;
 }
 
 /** Whether the holder's last call was an effect, and is over. What it looked up for that has then served its purpose. */
@@ -93,10 +95,10 @@ export const updateHolder =
       handoffId: envelope.handoffId,
       terms: termsOf(step, task),
       start: { tail: session.tail.length, facts: session.facts.length },
-      tokens: { packet: contextTokens, tail: countTokens(textOfAll(appended)) },
+      tokens: { packet: contextTokens, tail: tokensOfAll(appended) },
     };
     const added: TailMessage[] = session.holder ? rounds : [...openingOf(sent), ...rounds];
-    const tail = holder.tokens.tail + countTokens(textOfAll(rounds.map((each) => spellOut(each, session))));
+    const tail = holder.tokens.tail + tokensOfAll(rounds.map((each) => spellOut(each, session)));
     const reviewed = session.tasks.find(({ handoffId }) => handoffId === envelope.handoffId);
     const effectIds = (reviewed && blockedOn("effects", reviewed)?.effectIds) ?? [];
     const opened = envelope.authoritySnapshot.read.filter((name) => !workflow.tools.has(name));

@@ -1,9 +1,11 @@
 import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { type Artifact, latestVersion } from "../../contracts/artifact.js";
-import { messageIndex } from "../../contracts/message.js";
+import { attaching, attachmentsOf } from "../../contracts/attachment.js";
+import { type Message, messageIndex } from "../../contracts/message.js";
 import type { Session } from "../../contracts/session.js";
 import type { SentMessage, TailMessage } from "../../contracts/tail.js";
 import { aiMessageOf } from "../../models/provider-parts.js";
+import { TOKENS_PER_ATTACHMENT } from "../../packets/attachments.js";
 import { remembered } from "../../packets/remembered.js";
 import { compactResult, partOf } from "../../packets/show-result.js";
 import { countTokens } from "../../packets/tokens.js";
@@ -31,13 +33,15 @@ const compact = remembered(({ content }: Artifact) =>
 
 /** A tool's result, by reference if it fits a prompt, and otherwise the part of it that is most `about` something. */
 export function resultMessage(artifact: Artifact, about: string, before = ""): TailMessage {
-  if (!isTooLarge(compact(artifact))) return { role: "tool", text: before, source: artifact.id };
-  return { role: "tool", text: before + partOf(artifact, { budget: PART_BUDGET, about }) };
+  const message = { role: "tool", ...attaching(artifact.attachments) } as const;
+  if (!isTooLarge(compact(artifact))) return { ...message, text: before, source: artifact.id };
+  return { ...message, text: before + partOf(artifact, { budget: PART_BUDGET, about }) };
 }
 
-export function userMessage(id: string, content: string): TailMessage {
-  if (!isTooLarge(content)) return { role: "user", text: "", source: id };
-  return { role: "user", text: defused(partOf({ id, content }, { budget: PART_BUDGET })) };
+export function userMessage(id: string, { text: content, attachments }: Message): TailMessage {
+  const message = { role: "user", ...attaching(attachments) } as const;
+  if (!isTooLarge(content)) return { ...message, text: "", source: id };
+  return { ...message, text: defused(partOf({ id, content }, { budget: PART_BUDGET })) };
 }
 
 /** Lines that the session adds to a tail. They go as a user's message, which is all that every provider takes. */
@@ -83,6 +87,10 @@ export function textOfAll(messages: readonly SentMessage[]): string {
   const calls = ({ toolCalls = [] }: SentMessage) =>
     toolCalls.map(({ name, args }) => ` ${name} ${args}`).join("");
   return messages.map((message) => `${message.role}: ${message.text}${calls(message)}`).join("\n");
+}
+
+export function tokensOfAll(messages: readonly SentMessage[]): number {
+  return countTokens(textOfAll(messages)) + attachmentsOf(messages).length * TOKENS_PER_ATTACHMENT;
 }
 
 /** The holder's packet and its tail. Results follow in the order of their calls, by which some providers match them. */

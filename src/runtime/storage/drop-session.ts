@@ -10,6 +10,8 @@ const PRUNE = [
   // One that has only just come stays, so that its sender is told why it cannot be taken.
   "DELETE FROM baton.requests WHERE session_id = $1 AND body IS NULL",
   "UPDATE baton.sessions SET dropped = 'pruned', wake_at = NULL WHERE id = $1",
+  // This follows the update, which waits for any attachment that is being stored.
+  "DELETE FROM baton.attachments WHERE session_id = $1",
 ];
 
 /** A claim stays, since it is what keeps its effect from running again. */

@@ -1,6 +1,7 @@
 import { MemorySaver } from "@langchain/langgraph";
 import type { Claim, Claims } from "../../contracts/effect.js";
 import type { LedgerEvent, LedgerStore } from "../../contracts/ledger-event.js";
+import { memoryAttachments } from "../../graph/memory-attachments.js";
 import { localLocks, sessionLock, withLock } from "./locks.js";
 import { memoryEscalations } from "./memory-escalations.js";
 import { memoryRequests } from "./memory-requests.js";
@@ -21,13 +22,18 @@ export function memoryStorage(): Storage {
   const ledgers: Ledgers = new Map();
   const stored = new Map<string, StoredSession>();
   const requests = new Map<string, StoredRequest>();
+  const attachments = new Map<string, Map<string, Buffer>>();
   const locks = localLocks();
   const ledger = memoryLedger(ledgers);
 
+  async function prune(sessionId: string) {
+    attachments.delete(sessionId);
+    await checkpointer.deleteThread(sessionId);
+  }
   const sessions = memorySessions(stored, requests, {
-    prune: (sessionId) => checkpointer.deleteThread(sessionId),
+    prune,
     async erase(sessionId, last) {
-      await checkpointer.deleteThread(sessionId);
+      await prune(sessionId);
       for (const claim of claims.values()) if (claim.sessionId === sessionId) claim.outcome &&= "";
       const erased = (await ledger.read(sessionId)).map((event) => ({ ...event, payload: null as never }));
       ledgers.set(sessionId, [...erased, ...last]);
@@ -37,6 +43,7 @@ export function memoryStorage(): Storage {
   return {
     checkpointer,
     claims: memoryClaims(claims),
+    attachments: memoryAttachments(attachments),
     ledger,
     sessions,
     requests: memoryRequests(requests),

@@ -1,6 +1,8 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { Attachments } from "../../contracts/attachment.js";
 import type { Claims } from "../../contracts/effect.js";
 import type { LedgerStore } from "../../contracts/ledger-event.js";
+import { attachmentTable } from "./attachment-table.js";
 import { checkpointerOn } from "./checkpointer.js";
 import { claimTable } from "./claim-table.js";
 import type { Database } from "./database.js";
@@ -28,6 +30,7 @@ export type StorageOptions = ({ databaseUrl: string } | { dataDir: string }) & {
 export interface Storage {
   checkpointer: BaseCheckpointSaver;
   claims: Claims;
+  attachments: Attachments;
   ledger: LedgerStore;
   sessions: Sessions;
   requests: Requests;
@@ -63,6 +66,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
   return {
     checkpointer,
     claims: claimTable(pool, reconnectMs),
+    attachments: attachmentTable(pool),
     ledger: ledgerTable(pool),
     sessions: sessionTable(pool),
     requests: requestTable(pool),

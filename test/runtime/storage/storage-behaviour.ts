@@ -42,6 +42,20 @@ export function describeStorage(freshOptions: () => Promise<StorageOptions>) {
     );
   });
 
+  describe("attachments", () => {
+    it("keeps bytes for their own session alone, and none once it is pruned", async () => {
+      const bytes = Buffer.from([0, 255, 92, 39]);
+      const put = () => storage.attachments.put("attaching", "hash", bytes);
+      await storage.sessions.create({ id: "attaching", workflow: "support" });
+      await Promise.all([put(), put()]);
+      expect(await storage.attachments.get("attaching", "hash")).toEqual(bytes);
+      expect(await storage.attachments.get("another", "hash")).toBeUndefined();
+      await storage.sessions.prune("attaching");
+      await put();
+      expect(await storage.attachments.get("attaching", "hash")).toBeUndefined();
+    });
+  });
+
   describe("claims", () => {
     const take = (effectId: string, argsDigest = "args") =>
       storage.claims.take({ effectId, sessionId: "claims", argsDigest });
