@@ -56,11 +56,11 @@ const CHINESE: Phrases = {
   unclear: "能否再具体说明一下您的需求？",
 };
 
-/** Chinese for a user who writes it, and otherwise English. A name or an address in another script changes nothing. */
+/** Chinese for a user who writes it, and otherwise English. A name, an address or an attachment's mark changes nothing. */
 export function defaultPhrases(written: string): Phrases {
   const han = written.match(/\p{Script=Han}/gu)?.length ?? 0;
   const words = (written.match(/[!-~À-ɏ]+/g) ?? []).filter(
-    (word) => /\p{L}/u.test(word) && !/[\d@/]/.test(word),
+    (word) => /\p{L}/u.test(word) && !/[\d@/[\]]/.test(word),
   );
   // These characters make sentences, and are seldom in names. Japanese has Han characters too, but with kana.
   const hasSentence = /[的了是我你您请吗呢要把给]/.test(written) && han >= words.length;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Approver, Identity } from "./approver.js";
-import { Attachment } from "./attachment.js";
+import type { Attachment } from "./attachment.js";
 import { Resume } from "./decision.js";
 import { Time } from "./time.js";
 
@@ -12,8 +12,8 @@ export type Stamp = z.infer<typeof Stamp>;
 export const TrustedResume = z.strictObject({
   type: z.literal("vouched"),
   resume: Resume,
-  /** Those of a message, which are stored already. The pipe keeps their schema out of what each pause stores. */
-  attachments: z.unknown().pipe(z.array(Attachment)).optional(),
+  /** Those of a message, which the mailbox has checked and stored. Each pause would store a fuller schema. */
+  attachments: (z.unknown() as z.ZodType<Attachment[]>).optional(),
   request: Stamp.optional(),
   identity: Identity.default("asserted"),
   approver: Approver.optional(),

@@ -1,6 +1,7 @@
 import { HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { expect, it } from "vitest";
 import { toLangChain } from "../../src/contracts/parse-message.js";
+import { defaultPhrases } from "../../src/contracts/phrases.js";
 import { parseMessages, parseNewMessages } from "../../src/formats/parse-messages.js";
 import { readToolOutput } from "../../src/formats/tool-output.js";
 import { blockOf, pdf, png, saying } from "../fixtures/attachments.js";
@@ -35,6 +36,10 @@ it.each([
 it("refuses a message whose bytes are not those that it names", () => {
   const written = toLangChain({ ...read(blockOf(photo)), unstored: { [hash]: pdf().data } });
   expect(() => parseNewMessages([written], "The input")).toThrow("do not describe");
+});
+
+it("does not let a mark change the language of Baton's own words", () => {
+  expect(defaultPhrases(read("退款", blockOf(photo)).text)).toBe(defaultPhrases("退款"));
 });
 
 it("leaves only a mark for a picture that is given by its address", () => {
