@@ -39,7 +39,7 @@ test("reads and a write in one message, with words beside them, each get their o
     result("b", "Second."),
     agent("Done."),
   ]);
-  expect(results).toEqual(["Second.", "Third.", expect.stringContaining("Renewed.")]);
+  expect(results).toEqual(["Renewed.", "Second.", "Third."]);
 });
 
 test.each(["find_loan", "renew"])(
