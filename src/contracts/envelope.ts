@@ -52,6 +52,10 @@ export const Envelope = z.object({
   context: z.string(),
   /** Set if the receiver goes on from the packet of this earlier handoff, and its tail. `context` is then empty. */
   continues: z.string().optional(),
+  /** For a role that is code, on a later attempt: the task's first handoff, by which it can find work that it began. */
+  firstHandoffId: z.string().optional(),
+  /** For a role that is code: the user's answer to its question, word for word, if the packet holds it whole. */
+  answer: z.string().optional(),
   /** The day in UTC on which it was sent, such as `2026-03-01`. */
   today: z.iso.date().optional(),
   facts: z.array(Fact),

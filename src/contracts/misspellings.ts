@@ -22,6 +22,7 @@ const ROLE: (keyof RoleDefinition)[] = [
   "instructions",
   "model",
   "run",
+  "onCancel",
   "needs",
   "tools",
   "proposes",

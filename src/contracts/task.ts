@@ -76,6 +76,8 @@ export const Task = Assignment.extend({
   turn: z.int(),
   /** The handoff of its latest attempt. */
   handoffId: z.string().nullable(),
+  /** The handoff of its first attempt, once there has been a second. */
+  firstHandoffId: z.string().optional(),
   /** Whether routing has said that no work follows it. */
   isLast: z.boolean(),
   /** Whether its role has called effects in the course of it. */

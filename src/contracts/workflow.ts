@@ -130,6 +130,8 @@ export interface RoleDefinition<
         kit: RoleKit<Context> & TypedResults<Results>,
       ) => Awaitable<RoleReturn<NoInfer<Result>>>)
     | RunnableInterface<Envelope, RoleReturn<NoInfer<Result>>>;
+  /** Stops work that it began elsewhere, when `Runtime` cancels the session. It gets the role's latest envelope. */
+  onCancel?(envelope: Envelope): Awaitable<void>;
   /** Default: every fact is optional, and every other role's latest result is carried. */
   needs?: {
     required?: readonly Need[];
@@ -205,8 +207,10 @@ export interface Limits {
 }
 
 /** A role with its defaults filled in. */
-export interface Role extends Required<Omit<RoleDefinition, "model" | "run" | "returns" | "needs">> {
+export interface Role
+  extends Required<Omit<RoleDefinition, "model" | "run" | "onCancel" | "returns" | "needs">> {
   name: string;
+  onCancel?: RoleDefinition["onCancel"];
   model?: RoleDefinition["model"];
   run?:
     | ((envelope: Envelope, kit: RoleKit) => Awaitable<RoleReturn>)

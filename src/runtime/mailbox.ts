@@ -59,7 +59,8 @@ export class Mailbox {
     private readonly approvers: readonly Approver[] = [],
   ) {}
 
-  async start(workflowName: string, start: Start): Promise<Receipt> {
+  /** Here and in `send`, the ledger records a `requestId` of your own, and only one request is stored under it. */
+  async start(workflowName: string, start: Start, requestId?: string): Promise<Receipt> {
     const parts = this.host.partsFor(workflowName);
     const { workflow } = parts;
     const id = parseInput(SessionId, start.sessionId ?? `s-${randomUUID().slice(-12)}`, "The session id");
@@ -76,6 +77,7 @@ export class Mailbox {
         session,
         { type: "start", messages, context },
         `start ${id}`,
+        requestId,
       );
       if (winner.id === receipt.requestId) return receipt;
     }
@@ -85,7 +87,12 @@ export class Mailbox {
   }
 
   /** Pass `sentAt` if the message was held up. A "yes" confirms only what was asked before it was sent. */
-  async send(sessionId: string, content: UserContent, sentAt: Time = this.host.now()): Promise<Receipt> {
+  async send(
+    sessionId: string,
+    content: UserContent,
+    sentAt: Time = this.host.now(),
+    requestId?: string,
+  ): Promise<Receipt> {
     const message = parseUserContent(content);
     parseInput(Time, sentAt, "The message's time");
     const resume = { type: "message", text: message.text, sentAt: new Date(sentAt).toISOString() } as const;
@@ -97,7 +104,7 @@ export class Mailbox {
       if (stored.status === "cancelled") throw new RefusedError(wasCancelled(sessionId));
       const { attachments } = await this.storeAttachments(sessionId, message);
       const body = { type: "vouched", resume, identity: "asserted", ...attaching(attachments) } as const;
-      return (await this.store(stored, body)).receipt;
+      return (await this.store(stored, body, undefined, requestId)).receipt;
     });
   }
 
@@ -177,10 +184,11 @@ export class Mailbox {
     { id: sessionId, workflow }: Pick<StoredSession, "id" | "workflow">,
     body: RequestBody,
     slot?: string,
+    id: string = randomUUID(),
   ) {
     const { storage } = this.host;
     const request = {
-      id: randomUUID(),
+      id,
       sessionId,
       receivedAt: this.host.now(),
       slot: slot ?? null,

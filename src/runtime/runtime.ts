@@ -6,6 +6,7 @@ import type { Escalation } from "../contracts/escalation.js";
 import { Duration, milliseconds, type Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { type Audit, audit } from "./audit.js";
+import { cancelRoles } from "./cancel-roles.js";
 import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
 import { Mailbox, type Receipt, type Start, type UserContent } from "./mailbox.js";
@@ -130,7 +131,9 @@ export class Runtime {
 
   async cancel(sessionId: string): Promise<RunResult> {
     await waitForOwnRun(this.host.storage, sessionId);
-    return this.run(sessionId, { cancel: true });
+    const result = await this.run(sessionId, { cancel: true });
+    await cancelRoles(this.host, sessionId);
+    return result;
   }
 
   read(sessionId: string): Promise<SessionView> {

@@ -1,11 +1,12 @@
 import { attaching } from "../../contracts/attachment.js";
 import { type Context, OverBudgetError } from "../../contracts/context-policy.js";
 import type { Authority, Envelope } from "../../contracts/envelope.js";
-import { resultsOf, type Update } from "../../contracts/session.js";
+import { latestUserText, resultsOf, type Session, type Update } from "../../contracts/session.js";
 import type { SentMessage } from "../../contracts/tail.js";
 import { blockedOn, type Task } from "../../contracts/task.js";
 import { later } from "../../contracts/time.js";
 import type { Role } from "../../contracts/workflow.js";
+import { oneLine } from "../../packets/one-line.js";
 import { envelopeHeader, reportsFor } from "../briefing.js";
 import { escalateStuck } from "../escalate.js";
 import { versionsOf } from "../gate.js";
@@ -60,13 +61,19 @@ async function send(
   const sent = (step: Step, { update, context, appended, ...more }: Sending) => {
     const compiled = envelopeFor(step, role, task, context, more);
     const envelope = step.policy.amend?.(compiled) ?? compiled;
-    const { handoffId } = envelope;
+    const { handoffId, firstHandoffId } = envelope;
     const { turn, progress } = step.session;
     const sizes = { contextTokens: context.tokens, historyTokens: progress.historyTokens };
     return inOrder(
       step,
       update,
-      changeTasks(isThis, { status: { is: "running" }, handoffId, turn: turn.number, fanOut }),
+      changeTasks(isThis, {
+        status: { is: "running" },
+        handoffId,
+        firstHandoffId,
+        turn: turn.number,
+        fanOut,
+      }),
       { progress: { handoffs: progress.handoffs + 1 } },
       spend("hops", 1),
       record("handoff.sent", { envelope, ...sizes, ...leftOutOf(context), appended }, { handoffId }),
@@ -133,6 +140,7 @@ function envelopeFor(
     goal,
     context: context.text,
     ...(continues && { continues }),
+    ...(role.run && sinceFirstAttempt(task, session, context)),
     facts: context.facts,
     results: resultsOf(reportsFor(role, session)),
     artifactRefs: context.artifactRefs,
@@ -150,5 +158,16 @@ function envelopeFor(
     resumePolicy: trigger === "first_try" || trigger === "retry" ? "restart" : "continue",
     ackRequiredBefore: later(now, workflow.limits.ackWithin),
     returnContract: `${workflow.name}@${workflow.version}/${role.name}`,
+  };
+}
+
+/** What code needs in order to go on with work that it began elsewhere, such as in another system. */
+function sinceFirstAttempt(task: Task, session: Session, context: Context) {
+  if (task.trigger === "first_try" || !task.handoffId) return {};
+  const said = latestUserText(session);
+  const isAnswered = task.trigger === "supplement" && task.turn < session.turn.number;
+  return {
+    firstHandoffId: task.firstHandoffId ?? task.handoffId,
+    ...(isAnswered && oneLine(context.text).includes(oneLine(said)) && { answer: said }),
   };
 }

@@ -45,6 +45,8 @@ const FIELDS: Record<keyof Envelope, Rendering> = {
   returnContract: { leftOut: "The schema of `return_packet` stands for it." },
   trigger: { leftOut: "`why` says the same in words." },
   continues: FOR_CODE,
+  firstHandoffId: FOR_CODE,
+  answer: FOR_CODE,
   handoffVersion: FOR_CODE,
   handoffId: FOR_CODE,
   sessionId: FOR_CODE,
