@@ -26,7 +26,12 @@ const orphans = Object.entries(TESTS_THAT_NEED)
   .flatMap(([, starts]) => starts.map((start) => `test/${start}${start.endsWith("/") ? "**" : "*"}`));
 
 const project = (name: string, include: string[], exclude: string[] = []) => ({
-  resolve: { alias: { baton: resolve(import.meta.dirname, "src/index.ts") } },
+  resolve: {
+    alias: {
+      "baton/a2a": resolve(import.meta.dirname, "src/a2a/index.ts"),
+      baton: resolve(import.meta.dirname, "src/index.ts"),
+    },
+  },
   test: {
     name,
     include,

@@ -24,5 +24,6 @@ export const TESTS_THAT_NEED = {
   ],
   "src/workflows/procurement": ["workflows/procurement.", "console/console.browser.", "docs/"],
   "src/worker": ["worker/", "chaos/", "console/queue.", "docs/"],
-  "src/console": ["console/", "docs/"],
+  "src/a2a": ["a2a/", "docs/"],
+  "src/console": ["console/", "a2a/", "docs/"],
 };

@@ -49,6 +49,8 @@ const Config = z.strictObject(
     models: ModelsConfig.optional(),
     /** Tells `serve` who sent a request, in place of its own sign-in. */
     authenticate: Authenticate.optional(),
+    /** The workflows that `serve` offers as A2A agents. It checks them itself. */
+    a2a: z.unknown().optional(),
     /** Tells a helpdesk of each question, from every command that runs a session. */
     onEscalation: aFunction<RuntimeOptions["onEscalation"]>().optional(),
   },

@@ -4,7 +4,10 @@ import { InputError, messageOf } from "../contracts/errors.js";
 export async function importDefault(path: string, name: string): Promise<unknown> {
   const { createJiti } = await import("jiti");
   // The module imports the Baton that is running, so that `instanceof` holds for the errors that a workflow throws.
-  const virtualModules = { baton: await import("../index.js") };
+  const virtualModules = {
+    baton: await import("../index.js"),
+    "baton/a2a": await import("../a2a/index.js"),
+  };
   try {
     const jiti = createJiti(path, { virtualModules, tsconfigPaths: true });
     return (await jiti.import<{ default?: unknown }>(path)).default;

@@ -29,10 +29,12 @@ export interface ConsoleOptions extends Backend, Address {
   authenticate: Authenticate;
   /** Routes that need no credential. Strangers are sent to `/sign-in`, and a person's own name links there. */
   signIn?: Hono<Env>;
+  /** Further routes. Each checks `approver` itself, and passes on a request that has none. */
+  routes?: Hono<{ Variables: Pick<Env["Variables"], "approver"> }>;
 }
 
 /** The approval pages and the JSON API, as one Hono app. */
-export function createConsole({ authenticate, signIn, ...options }: ConsoleOptions): Hono<Env> {
+export function createConsole({ authenticate, signIn, routes, ...options }: ConsoleOptions): Hono<Env> {
   const app = new Hono<Env>();
   app.onError(answerError);
   app.use(...guards(options));
@@ -44,6 +46,7 @@ export function createConsole({ authenticate, signIn, ...options }: ConsoleOptio
     await next();
   });
   if (signIn) app.route("/", signIn);
+  if (routes) app.route("/", routes);
 
   // Nothing below is reached without a credential, not even to learn that a path does not exist.
   app.use(async (c, next) => {

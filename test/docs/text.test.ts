@@ -39,7 +39,7 @@ it("names no command, flag or script that does not exist, in a sample or in pass
   for (const [use, name, rest] of uses) {
     const command = (await import(`../../src/cli/commands/${name}.ts`))[`${name}Command`];
     const flags = ["--json", "--help", ...command.options.map(({ long }) => long)];
-    if (rest.match(/--[a-z-]+/g)?.some((flag) => !flags.includes(flag))) unknown.push(use);
+    if (rest.match(/--[a-z\d-]+/g)?.some((flag) => !flags.includes(flag))) unknown.push(use);
   }
 
   expect(uses.length).toBeGreaterThan(30);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Command } from "commander";
 import { z } from "zod";
+import { offerAgents } from "../../a2a/offers.js";
 import type { Backend } from "../../console/access.js";
 import { type ConsoleOptions, createConsole } from "../../console/app.js";
 import type { Address } from "../../console/guards.js";
@@ -17,7 +18,7 @@ import { printLogEntry, untilStopped } from "../serving.js";
 import { bold, type JsonFlag, printJson } from "../terminal.js";
 import { withRuntime } from "../with-runtime.js";
 
-type Flags = JsonFlag & { port: string; host: string; publicUrl?: string };
+type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[] };
 
 interface ServerOutput {
   ready(url: string): void;
@@ -44,6 +45,7 @@ export const serveCommand = new Command("serve")
   .option("--port <n>", "the port; 0 picks one that is free", "4141")
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--public-url <url>", "where people reach it, if that is through a proxy")
+  .option("--a2a <workflows...>", "also offer these workflows as A2A agents")
   .addOption(queueOption())
   .action(async (flags: Flags) => {
     const address = {
@@ -52,6 +54,7 @@ export const serveCommand = new Command("serve")
       publicUrl: parseInput(PublicUrl.optional(), flags.publicUrl, "--public-url"),
     };
     const { keyring, ...signOn } = await chooseSignOn(address);
+    const agents = await offerAgents(flags.a2a, (await readConfig("."))?.a2a);
     const tell: ServerOutput = {
       ready: (url) => announce(address.publicUrl?.origin ?? url, keyring?.operator?.code, flags),
       log: (each) => ["failed", "stalled", "recovered"].includes(each.event) && printLogEntry(each, flags),
@@ -60,7 +63,7 @@ export const serveCommand = new Command("serve")
     const open = (wake?: Backend["wake"]) =>
       untilStopped((stop) =>
         withRuntime(
-          (runtime, storage) => serve({ runtime, storage, wake, ...address, ...signOn }, tell, stop),
+          (runtime, storage) => serve({ runtime, storage, wake, agents, ...address, ...signOn }, tell, stop),
           { create: true },
         ),
       );
@@ -78,13 +81,15 @@ async function chooseSignOn(address: Address) {
 
 /** Serves until `stop`, and then lets the sessions that are running finish. */
 async function serve(
-  options: ConsoleOptions & { host: string; port: number },
+  options: ConsoleOptions & { host: string; port: number; agents: Awaited<ReturnType<typeof offerAgents>> },
   { ready, log }: ServerOutput,
   stop: AbortSignal,
 ) {
   const { runtime, storage, wake } = options;
   const cutOff = new AbortController();
-  const server = await listen(createConsole({ ...options, signal: cutOff.signal }), options);
+  const backend = { ...options, signal: cutOff.signal };
+  const agents = options.agents?.(backend);
+  const server = await listen(createConsole({ ...backend, routes: agents?.routes }), options);
   ready(server.url);
 
   // With no workers, the server is its own: it follows up deadlines, and finishes what a crash left undone.
@@ -92,6 +97,7 @@ async function serve(
   if (!stop.aborted) await once(stop, "abort");
   setTimeout(() => cutOff.abort(), SWEEP.graceMs).unref();
   await Promise.all([server.close(), sweeping]);
+  await agents?.finished();
 }
 
 function announce(url: string, code: string | undefined, { json }: JsonFlag) {

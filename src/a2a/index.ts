@@ -1,0 +1,2 @@
+export type { Offer } from "./offers.js";
+export { type RemoteAgentOptions, remoteAgent } from "./remote-agent.js";
