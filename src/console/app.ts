@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { Hono } from "hono";
 import { etag } from "hono/etag";
 import { HTTPException } from "hono/http-exception";
-import type { Approver } from "../contracts/approver.js";
+import { type Approver, onlyDelegates } from "../contracts/approver.js";
 import type { Env } from "./access.js";
 import { Access, type Backend } from "./access.js";
 import { api } from "./api.js";
@@ -52,6 +52,8 @@ export function createConsole({ authenticate, signIn, routes, ...options }: Cons
   app.use(async (c, next) => {
     const { approver } = c.var;
     if (approver) {
+      if (onlyDelegates(approver))
+        throw new HTTPException(403, { message: `${approver.name} may only delegate.` });
       c.set("access", new Access(options, approver));
       return next();
     }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DecisionType } from "./decision.js";
 
-/** `converse` is starting a session and sending it messages. */
-export const Action = z.enum([...DecisionType.options, "converse"]);
+/** `converse` is starting a session and sending it messages. `delegate` is giving a workflow tasks over A2A. */
+export const Action = z.enum([...DecisionType.options, "converse", "delegate"]);
 export type Action = z.infer<typeof Action>;
 
 /** A person, and what they may do. Whatever is left out is not restricted. */
@@ -19,6 +19,11 @@ export type Approver = z.infer<typeof Approver>;
 /** Whether a name was proved by a credential, or taken on trust. */
 export const Identity = z.enum(["asserted", "authenticated"]);
 export type Identity = z.infer<typeof Identity>;
+
+/** Whether this is another system, which sees its own tasks and nothing else. */
+export function onlyDelegates({ may = [] }: Approver): boolean {
+  return may.length > 0 && may.every((action) => action === "delegate");
+}
 
 /** Why an act is beyond a person's authority, or nothing if it is within it. With no `action`, it is reading. */
 export function beyondAuthority(

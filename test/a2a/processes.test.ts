@@ -11,7 +11,7 @@ const STAFF = "staff-0123456789-0123456789";
 
 test("two Batons hand off across processes and a crash, pay once, and name each other in their ledgers", async () => {
   const accounts = [
-    { name: "shop", token: SHOP, may: ["converse"] },
+    { name: "shop", token: SHOP, may: ["delegate"] },
     { name: "fin", token: STAFF },
   ];
   const env = { BATON_DATA_DIR: await freshDataDir(), BATON_APPROVERS: JSON.stringify(accounts) };

@@ -107,3 +107,11 @@ test("nothing is offered unless it is asked for, and a mistyped offer is named",
   expect(await offerAgents()).toBeUndefined();
   await expect(offerAgents([], { payouts: { contxt: {} } })).rejects.toThrow(/a2a: payouts.*contxt/);
 });
+
+test("opens nothing of the HTTP API to a caller who may only delegate", async () => {
+  const { url } = await served();
+  const statusFor = async (token) =>
+    (await fetch(new URL("/api/sessions", url), { headers: { Authorization: `Bearer ${token}` } })).status;
+
+  expect([await statusFor("shop"), await statusFor("reader")]).toEqual([403, 200]);
+});

@@ -10,8 +10,8 @@ import { defineWorkflow, memoryStorage, Runtime } from "../../src/index.js";
 import { payment, proposing, sessionOf } from "../fixtures/team.js";
 
 const CALLERS = {
-  shop: { name: "shop", may: ["converse"] },
-  rival: { name: "rival", may: ["converse"] },
+  shop: { name: "shop", may: ["delegate"] },
+  rival: { name: "rival", may: ["delegate"] },
   reader: { name: "reader", may: [] },
 };
 

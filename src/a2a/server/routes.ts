@@ -35,7 +35,7 @@ export function serveAgents(offers: Record<string, Offer>, backend: Backend) {
     routes.post(path, async (c, next) => {
       const caller = c.var.approver;
       if (!caller) return next();
-      const why = beyondAuthority(caller, { workflow: name, action: "converse" });
+      const why = beyondAuthority(caller, { workflow: name, action: "delegate" });
       if (why) throw new HTTPException(403, { message: `${why}.` });
       await limitBody(c, async () => {});
 

@@ -119,7 +119,7 @@ function rulings({ envelope: { handoffId } }: Escalation, events: readonly Ledge
 
 function claiming({ claimedBy }: QuestionView, { approver }: Access): Content {
   const isMine = claimedBy === approver.name;
-  const mayDecide = approver.may?.some((action) => action !== "converse") ?? true;
+  const mayDecide = approver.may?.some((action) => action !== "converse" && action !== "delegate") ?? true;
   return html`<form method="post" class="aside">
     ${claimedBy && tag("good", `Claimed by ${isMine ? "you" : claimedBy}`)}
     ${!isMine && mayDecide && html`<button name="type" value="claim" class="small">${claimedBy ? "Claim it instead" : "Claim it"}</button>`}
