@@ -3,6 +3,7 @@ import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
 import { Decision } from "../contracts/decision.js";
 import { InputError, messageOf, parseInput } from "../contracts/errors.js";
+import { parseUnrounded } from "../contracts/json.js";
 import { FailuresQuery } from "../runtime/failures.js";
 import { MetricsQuery } from "../runtime/metrics.js";
 import type { Env, Outcome } from "./access.js";
@@ -58,9 +59,12 @@ export const api = new Hono<Env>()
 async function bodyOf<Body>(c: Context, schema: z.ZodType<Body>): Promise<Body> {
   if (!/^application\/json\b/i.test(c.req.header("Content-Type") ?? ""))
     throw new HTTPException(415, { message: "Send the body with `Content-Type: application/json`." });
-  const body: unknown = await c.req.json().catch((error) => {
-    throw new InputError(`The body is not JSON: ${messageOf(error)}`);
-  });
+  const body: unknown = await c.req
+    .text()
+    .then(parseUnrounded)
+    .catch((error) => {
+      throw new InputError(`The body is not JSON: ${messageOf(error)}`);
+    });
   return parseInput(schema, body, "The body");
 }
 

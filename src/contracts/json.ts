@@ -36,10 +36,20 @@ export function isObject(value: unknown): value is JsonObject {
   return [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
+
+/** `JSON.parse`, but a whole number whose digits that would change, such as a 64-bit id, becomes a string. */
+export function parseUnrounded(text: string): unknown {
+  const value = JSON.parse(text);
+  if (!/\d{16}/.test(text)) return value;
+  const isRounded = (token: string) => /^-?\d{16,}$/.test(token) && String(Number(token)) !== token;
+  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)));
+}
+
 /** The JSON that `text` holds, or `undefined` if it holds none that `Json` accepts. */
 export function parseJson(text: string): Json | undefined {
   try {
-    return Json.safeParse(JSON.parse(text)).data;
+    return Json.safeParse(parseUnrounded(text)).data;
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from "./errors.js";
+import { parseUnrounded } from "./json.js";
 
 export interface Placed {
   value: unknown;
@@ -24,7 +25,7 @@ export function parseJsonFile(text: string, file: string): Placed[] {
 
 function parse(text: string, place: string): Placed {
   try {
-    return { value: JSON.parse(text), place };
+    return { value: parseUnrounded(text), place };
   } catch (error) {
     throw new InputError(`${place} is not valid JSON: ${locate(messageOf(error), text)}.`);
   }

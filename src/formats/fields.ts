@@ -1,4 +1,4 @@
-import { isObject } from "../contracts/json.js";
+import { isObject, parseUnrounded } from "../contracts/json.js";
 
 /** The fields of an object. Anything else has none, so that a path into a log can be followed without checks. */
 export function fieldsOf(value: unknown): Record<string, unknown> {
@@ -13,7 +13,7 @@ export function itemsOf(value: unknown): unknown[] {
 export function decoded(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{"]/.test(value)) return value;
   try {
-    return decoded(JSON.parse(value));
+    return decoded(parseUnrounded(value));
   } catch {
     return value;
   }

@@ -1,7 +1,15 @@
-import { AIMessage } from "@langchain/core/messages";
+import { AIMessage, type AIMessageChunk } from "@langchain/core/messages";
 import type { z } from "zod";
 import { describeIssues, messageOf } from "../contracts/errors.js";
-import { isObject, Json, type JsonObject, textOf } from "../contracts/json.js";
+import {
+  isObject,
+  Json,
+  type JsonObject,
+  type Leaf,
+  leavesOf,
+  parseJson,
+  textOf,
+} from "../contracts/json.js";
 import { REFUSALS } from "./diagnose.js";
 import { findJson } from "./find-json.js";
 import { blocksOf } from "./media.js";
@@ -123,7 +131,10 @@ async function readCalls<T>(
   for (const [index, { id, name, args }] of given.entries()) {
     const object = typeof args === "string" ? findJson(args)[0] : Json.safeParse(args ?? {}).data;
     if (!isObject(object)) return unusable(`the arguments of ${name} are not a plain JSON object`);
-    sent.push({ id: (hasIds && id) || `call_${turn}_${index}`, name, args: object });
+    const exact = leavesOf(object).some(mayBeRounded) ? argumentsAsWritten(reply, id) : object;
+    if (!isObject(exact))
+      return unusable(`a number in the arguments of ${name} is too long to be exact. Write it as a string`);
+    sent.push({ id: (hasIds && id) || `call_${turn}_${index}`, name, args: exact });
   }
   // The message is built as it would be from storage, so that a pause changes nothing in later requests.
   const providerParts = providerPartsOf(reply);
@@ -151,6 +162,17 @@ async function readCalls<T>(
     calls.push({ id, name: spec.declaredName, args: restored });
   }
   return { kind: "calls", calls, text, message: messageWith(calls) };
+}
+
+/** From 1e21 on, a number is written with an exponent, and so is no id. */
+const mayBeRounded = (leaf: Leaf) =>
+  typeof leaf === "number" && Math.abs(leaf) > Number.MAX_SAFE_INTEGER && Math.abs(leaf) < 1e21;
+
+/** LangChain rounds a long id as it parses a call. Some clients keep the text that the model wrote, too. */
+function argumentsAsWritten(reply: AIMessage & Pick<AIMessageChunk, "tool_call_chunks">, id?: string) {
+  const streamed = reply.tool_call_chunks?.find((each) => each.id === id)?.args;
+  const whole = reply.additional_kwargs.tool_calls?.find((each) => each.id === id)?.function.arguments;
+  return parseJson(streamed ?? whole ?? "");
 }
 
 async function readOutput<T>(
