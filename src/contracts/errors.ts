@@ -11,6 +11,11 @@ export class RefusedError extends Error {
 }
 
 export function messageOf(error: unknown): string {
+  // Where a pause can be taken, it is thrown on to LangGraph and never gets here.
+  if (error instanceof Error && "interrupts" in error && Array.isArray(error.interrupts)) {
+    const asked = JSON.stringify(error.interrupts[0]?.value);
+    return `it called interrupt(${asked}), which pauses only a tool or a role, and not under Baton's runtime`;
+  }
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -1,4 +1,5 @@
 import { type BaseMessage, SystemMessage } from "@langchain/core/messages";
+import { isGraphInterrupt } from "@langchain/langgraph";
 import { type Artifact, latestDrafts } from "../../contracts/artifact.js";
 import { type Attachment, attaching } from "../../contracts/attachment.js";
 import { messageOf } from "../../contracts/errors.js";
@@ -158,6 +159,7 @@ async function read({ session }: Step, kit: Kit, call: Call) {
     kit.count(artifact.name, artifact.args, spellOut(result.message, { ...session, ...result }).text);
     return result;
   } catch (error) {
+    if (isGraphInterrupt(error)) throw error;
     return answered(call, `Error: ${messageOf(error)}`);
   }
 }

@@ -1,4 +1,5 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
+import { isGraphInterrupt } from "@langchain/langgraph";
 import { type Artifact, createArtifact, latestVersion } from "../../contracts/artifact.js";
 import {
   type Attachment,
@@ -84,6 +85,7 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
       Object.assign(context, contextOf(proved, workflow));
       known = proved;
     } catch (error) {
+      if (isGraphInterrupt(error)) throw error;
       fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`);
     }
     const limit = INPUT_LIMITS.charactersInMessage;

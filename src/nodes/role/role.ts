@@ -1,11 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { RunnableLambda, raceWithSignal } from "@langchain/core/runnables";
+import { isGraphInterrupt } from "@langchain/langgraph";
 import { describeIssues, messageOf } from "../../contracts/errors.js";
 import { ReturnPacket } from "../../contracts/return-packet.js";
 import type { Delivery, Session } from "../../contracts/session.js";
 import { milliseconds } from "../../contracts/time.js";
 import type { Role } from "../../contracts/workflow.js";
 import { type PayloadOf, readable } from "../../ledger/events.js";
+import { isResumed } from "../resuming.js";
 import { type Step, traced } from "../step.js";
 import { acknowledge } from "./acknowledge.js";
 import { askModel, type ModelWork } from "./ask-model.js";
@@ -35,7 +37,13 @@ async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
   const { envelope } = sent;
   const { workflow, config, now: ackedAt } = step;
   const { handoffId } = envelope;
-  const ack = acknowledge(envelope, role, workflow, ackedAt);
+  // A role that paused had acknowledged in time, however long the answer took.
+  const ack = acknowledge(
+    isResumed(step) ? { ...envelope, ackRequiredBefore: null } : envelope,
+    role,
+    workflow,
+    ackedAt,
+  );
   if (!ack.accepted) return { handoffId, ack, ackedAt, packet: null, toolResults: [], reads: [], usage: [] };
 
   const { returnWithin } = workflow.limits;
@@ -60,7 +68,7 @@ async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
     // A role only reads, so one that does not heed an abort can be left behind, and its late return is dropped.
     const packet = await raceWithSignal(signal.aborted ? Promise.reject(signal.reason) : drive(), signal)
       .then(checked)
-      .catch((thrown) => failedWith(overdue.signal.reason ?? thrown));
+      .catch((thrown) => failedWith(overdue.signal.reason ?? thrown, step));
     // What a model has taken back stays so, even if it then fails.
     const { withdraws, ...rest } = work;
     packet.withdraws.push(...withdraws);
@@ -82,7 +90,10 @@ function checked(returned: unknown): ReturnPacket {
   return data;
 }
 
-function failedWith(error: unknown): ReturnPacket {
-  const failure = error instanceof RoleFailure ? error.failure : "role_error";
+/** An `interrupt()` pauses the graph. The runtime resumes only Baton's own questions, so there staff are asked. */
+function failedWith(error: unknown, { underRuntime }: Step): ReturnPacket {
+  if (isGraphInterrupt(error) && !underRuntime) throw error;
+  const otherwise = isGraphInterrupt(error) ? "needs_judgement" : "role_error";
+  const failure = error instanceof RoleFailure ? error.failure : otherwise;
   return ReturnPacket.parse({ outcome: "failed", failure, summary: messageOf(error) });
 }
