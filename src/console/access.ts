@@ -6,13 +6,11 @@ import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Clock } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { exceedsAuthority } from "../nodes/human/decide.js";
-import { tryEdit } from "../nodes/human/edit.js";
 import { type FailuresQuery, readFailures } from "../runtime/failures.js";
 import { findWorkflow } from "../runtime/host.js";
 import type { Receipt, Start, UserContent } from "../runtime/mailbox.js";
 import { type MetricsQuery, readMetrics, workflowsInView } from "../runtime/metrics.js";
-import { notDecided, QuestionClosedError } from "../runtime/refusals.js";
+import { QuestionClosedError } from "../runtime/refusals.js";
 import type { RunResult } from "../runtime/run-result.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Storage } from "../runtime/storage/storage.js";
@@ -129,15 +127,6 @@ export class Access {
       const workflow = workflowOf(this.runtime, session);
       const escalation = await this.openQuestion(session, id);
       const decision = read(escalation, workflow);
-      if (decision.type === "edit" && !exceedsAuthority(decision, this.approver, escalation, workflow)) {
-        const objection = await tryEdit(
-          decision,
-          escalation,
-          workflow,
-          await this.runtime.read(session.sessionId),
-        );
-        if (objection) throw new InputError(notDecided(objection));
-      }
       return await this.run(await this.runtime.mailbox.decide(decision, this.approver));
     } catch (error) {
       // An outsider's attempt gets as far as the ledger, but they do not learn what else is wrong with it.

@@ -125,8 +125,14 @@ export const Entry = z.discriminatedUnion("type", [
     /** Set if nobody decided in time. The question is then raised again, under a new id. */
     expired: z.boolean().optional(),
   }),
-  /** It was beyond the person's authority. The question goes on waiting. */
-  entry("decision.refused", { decision: Decision, identity: Identity, approver: Approver, why, request }),
+  /** It was beyond the person's authority, or could not be carried out. The question goes on waiting. */
+  entry("decision.refused", {
+    decision: Decision,
+    identity: Identity,
+    approver: Approver.optional(),
+    why,
+    request,
+  }),
   entry("decision.made", {
     decision: Decision,
     /** The command line and Studio take a name on trust. */

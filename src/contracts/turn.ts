@@ -37,6 +37,8 @@ export const Turn = z.object({
   /** Whether the user has had any reply to it. */
   isAnswered: z.boolean(),
   decision: Decision.nullable(),
+  /** Why staff's latest answer was not taken. It is shown with the question, which goes on waiting. */
+  refusal: z.string().nullish(),
   spent: z.object({ hops: z.int(), tokens: z.int(), repeats: z.int() }),
   replies: z.array(Reply),
   confirmation: Confirmation.nullable(),
@@ -62,6 +64,7 @@ export function newTurn(number: number): Turn {
     isRouted: false,
     isAnswered: false,
     decision: null,
+    refusal: null,
     replies: [],
     confirmation: null,
     askedBefore: [],

@@ -10,6 +10,7 @@ import type { Message } from "../contracts/message.js";
 import { Time } from "../contracts/time.js";
 import { parseNewMessages } from "../formats/parse-messages.js";
 import { exceedsAuthority } from "../nodes/human/decide.js";
+import { tryEdit } from "../nodes/human/edit.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
 import { decisionSlot, whoWasFirst, whySettled } from "./question.js";
@@ -118,13 +119,17 @@ export class Mailbox {
       { ...given, ...(approver && { by: approver.name }) },
       "The decision",
     );
-    const { stored, escalation, workflow } = await checkAnswer(this.host, decision);
+    const { stored, escalation, workflow, step } = await checkAnswer(this.host, decision);
     const body = this.withAuthority(decision, approver);
     const refusal = body.approver && exceedsAuthority(decision, body.approver, escalation, workflow);
     if (refusal) {
       const { receipt } = await this.store(stored, { ...body, refusal });
       return { ...receipt, refusal: notDecided(refusal) };
     }
+
+    // This process may be unable to reach what a worker can, and the runner tries the edit again.
+    const objection = await tryEdit(decision, escalation, step).catch(() => undefined);
+    if (objection) throw new InputError(notDecided(objection));
 
     const { winner, receipt } = await this.store(stored, body, decisionSlot(escalation.id));
     if (winner.id === receipt.requestId) return receipt;

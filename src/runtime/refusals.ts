@@ -2,6 +2,7 @@ import type { Claiming, Decision } from "../contracts/decision.js";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import { faultIn } from "../nodes/human/decide.js";
 import { lapsesIn, lapseThatVoids } from "../nodes/human/lapses.js";
+import { stepOf } from "../nodes/step.js";
 import type { Host } from "./host.js";
 import { whySettled } from "./question.js";
 
@@ -49,5 +50,6 @@ export async function checkAnswer(host: Host, answer: Decision | Claiming) {
   const { workflow } = thread.parts;
   const fault = faultIn(answer, session, workflow);
   if (fault) throw new InputError(notDecided(fault));
-  return { stored, escalation, workflow };
+  const step = stepOf(session, thread.parts, { configurable: { thread_id: stored.id } });
+  return { stored, escalation, workflow, step };
 }

@@ -56,7 +56,7 @@ describe("the API", () => {
     const { api, ask } = consoleOf(workflow);
 
     await api(`${await ask()}/decision`, { type: "edit", args: { amount: 40 } });
-    expect(precondition).toHaveBeenCalledTimes(2);
+    expect(precondition).toHaveBeenCalledTimes(3);
     expect(paid).toEqual([{ amount: 40 }]);
   });
 

@@ -119,7 +119,7 @@ test("a front end chooses such a kind by filling in its blanks", async () => {
     effect,
     envelope: { openRisks: [] },
   };
-  const session = { pending: [question], progress: { escalations: 1, spentAnswers: [] } };
+  const session = { pending: [question], turn: {}, progress: { escalations: 1, spentAnswers: [] } };
   const [{ name, args }] = frontEndRequest(session).action_requests;
   const submit = (typed) =>
     decisionFrom([{ type: "edit", args: { action: name, args: { ...args, ...typed } } }], session);

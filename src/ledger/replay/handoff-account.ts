@@ -1,4 +1,4 @@
-import type { Approver, Identity } from "../../contracts/approver.js";
+import type { Identity } from "../../contracts/approver.js";
 import type { Grant } from "../../contracts/envelope.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { Time } from "../../contracts/time.js";
@@ -54,11 +54,9 @@ export interface StaffAction {
 
 export type Decided = StaffAction & Pick<PayloadOf<"decision.made">, "decision" | "approver" | "changes">;
 
-/** A decision that was beyond the person's authority. */
-export type RefusedDecision = StaffAction & { approver: Approver } & Pick<
-    PayloadOf<"decision.refused">,
-    "decision" | "why"
-  >;
+/** A decision that was beyond the person's authority, or could not be carried out. */
+export type RefusedDecision = StaffAction &
+  Pick<PayloadOf<"decision.refused">, "decision" | "approver" | "why">;
 
 export interface StaffHandoff extends Account {
   receiver: "staff";

@@ -1,11 +1,13 @@
 import { conform } from "../../contracts/conform.js";
-import type { DecisionOf } from "../../contracts/decision.js";
+import type { Decision, DecisionOf } from "../../contracts/decision.js";
 import { sameValue } from "../../contracts/digest.js";
 import { describeIssues } from "../../contracts/errors.js";
 import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
-import { contextOf } from "../../contracts/sign-in.js";
+import { effectById } from "../../contracts/session.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import { callOf } from "../effects.js";
+import type { Step } from "../step.js";
 
 /** The arguments that would run after an edit, or why the edit cannot be taken. */
 export function editedArguments(
@@ -38,29 +40,19 @@ export function editedArguments(
 
 /**
  * An edit also approves, so one that fails the effect's precondition would use up the question. This tries it first,
- * while it can still be corrected, and returns the objection.
+ * while it can still be corrected, and returns the objection. It throws what the precondition throws.
  */
 export async function tryEdit(
-  edit: DecisionOf<"edit">,
+  decision: Decision,
   escalation: Escalation,
-  workflow: Workflow,
-  session: { sessionId: string; context: JsonObject },
+  step: Step,
 ): Promise<string | undefined> {
-  const { effect } = escalation;
-  const { args } = editedArguments(edit, escalation, workflow);
-  if (!effect || !args) return undefined;
-  try {
-    const call = {
-      idempotencyKey: effect.id,
-      sessionId: session.sessionId,
-      context: contextOf(session.context, workflow),
-    };
-    const objection = await workflow.effects.get(effect.name)?.precondition?.(args, call);
-    return objection && `${effect.name} would not run as edited, since ${objection}`;
-  } catch {
-    // A console may be unable to reach what its workers can, and the check before the effect runs still stands.
-    return undefined;
-  }
+  const effect = effectById(step.session, escalation.effect?.id);
+  if (decision.type !== "edit" || !effect) return undefined;
+  const { args } = editedArguments(decision, escalation, step.workflow);
+  const definition = step.workflow.effects.get(effect.name);
+  const objection = args && (await definition?.precondition?.(args, callOf(effect, step)));
+  return objection && `${effect.name} would not run as edited, since ${objection}`;
 }
 
 /** A schema drops the keys that it does not know, at any depth, and a mistyped key must not pass for no change. */

@@ -12,7 +12,7 @@ const ChatUiAnswer = z.object({
     z.discriminatedUnion("type", [
       z.object({ type: z.literal("approve") }),
       z.object({ type: z.literal("edit"), edited_action: z.object({ name: z.string(), args: JsonObject }) }),
-      z.object({ type: z.literal("reject"), message: z.string().max(2000).nullish() }),
+      z.object({ type: z.literal("reject"), message: z.string().nullish() }),
     ]),
   ]),
 });
@@ -22,7 +22,7 @@ const InboxAnswer = z.tuple([
   z.discriminatedUnion("type", [
     z.object({ type: z.literal("accept"), args: InboxAction.nullish() }),
     z.object({ type: z.literal("edit"), args: InboxAction }),
-    z.object({ type: z.literal("response"), args: z.string().max(2000) }),
+    z.object({ type: z.literal("response"), args: z.string() }),
     z.object({ type: z.literal("ignore") }),
   ]),
 ]);
@@ -36,7 +36,7 @@ export type FrontEndAnswer = z.infer<typeof FrontEndAnswer>;
  * stale page or a second click. So any question but a session's first is approved through its form, whose title
  * holds its id.
  */
-export function frontEndRequest({ pending: [escalation], progress }: Session) {
+export function frontEndRequest({ pending: [escalation], progress, turn }: Session) {
   if (!escalation) return {};
   const isFirst = progress.escalations === 1;
   const name = isFirst ? nameOf(escalation) : `${nameOf(escalation)} ${escalation.id}`;
@@ -45,7 +45,7 @@ export function frontEndRequest({ pending: [escalation], progress }: Session) {
     (option) => option === "reject" || (option === "approve" && isFirst),
   );
   return {
-    action_requests: [{ name, args, arguments: args, description: describe(escalation) }],
+    action_requests: [{ name, args, arguments: args, description: describe(escalation, turn.refusal) }],
     review_configs: [{ action_name: name, allowed_decisions: [...offered, "edit"] }],
   };
 }
@@ -141,9 +141,10 @@ function fromBlanks(type: DecisionType, changed: [string, Json][], decided: obje
 }
 
 /** Both render Markdown. Indented as a code block, a customer's words stay text. */
-function describe(escalation: Escalation): string {
+function describe(escalation: Escalation, refusal?: string | null): string {
   const { question, effect, envelope, recommendation } = escalation;
   const parts = [
+    refusal && `Nothing was decided: ${refusal}.`,
     question,
     effect?.arguments.map(({ name, basis }) => `${name}: ${basis}`).join(", "),
     envelope.context,

@@ -141,7 +141,10 @@ describe("a fault planted in the real graph", () => {
   ])(
     "lies with whoever chose the arguments when a precondition fails after %s",
     async (type, more, handoffId, role) => {
-      const session = await after(payer({ precondition: () => "the account is empty" }));
+      // An edit is tried before it is taken, so the account empties only once the decision is made.
+      const precondition = async () =>
+        (await session.events("decision.made")).length > 0 ? "the account is empty" : undefined;
+      const session = await after(payer({ precondition }));
       await session.decide(session.pending[0], type, more);
 
       expect(await blame(session)).toMatchObject([{ cause: "unknown", handoffId, role }]);
