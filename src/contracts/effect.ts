@@ -53,6 +53,8 @@ export const Effect = z.object({
     workflowVersion: z.int(),
     facts: z.array(z.string()),
     draft: ArtifactRef.nullable(),
+    /** The runs on other branches of a forked thread that the approver was told of, by effect id. */
+    otherRuns: z.array(z.string()).optional(),
   }),
 });
 export type Effect = z.infer<typeof Effect>;

@@ -76,10 +76,10 @@ export const withdraw = (effect: Effect, why: string) => (step: Step) => {
 };
 
 /** Withdraws an effect that no approval could cover any more, and has its role look again. */
-export const withdrawVoid = (effect: Effect) => (step: Step) => {
+export const withdrawVoid = (effect: Effect, reason?: string) => (step: Step) => {
   const { session, workflow, now } = step;
   const { role, name, handoffId } = effect;
-  const why = whyVoid(effect, session, workflow, now);
+  const why = reason ?? whyVoid(effect, session, workflow, now);
   const escalation = escalationOn(effect, session);
   const isUnderWay =
     session.tasks.some((task) => task.role === role && task.status.is === "ready") ||

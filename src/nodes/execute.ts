@@ -9,6 +9,7 @@ import type { EffectDefinition } from "../contracts/workflow.js";
 import { readToolOutput } from "../formats/tool-output.js";
 import { amountOf, callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
+import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
 import { inOrder, type NodeResult, record, type Step } from "./step.js";
@@ -22,6 +23,8 @@ const NEVER_REPORTED = "it was started and never reported back";
 export async function execute(step: Step): Promise<NodeResult> {
   const effect = latestEffects(step.session.effects).find(({ status }) => status === "approved");
   if (!effect) return { update: {}, goto: "controller" };
+  const repeat = await whyUnwarned(effect, step);
+  if (repeat) return { update: withdrawVoid(effect, repeat)(step), goto: "controller" };
   const ended = await carryOut(step, effect);
   if (ended === "void") return { update: withdrawVoid(effect)(step), goto: "controller" };
 
@@ -44,6 +47,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
     const objection = await objectionTo(effect, step);
     if (objection) return { status: "failed", outcome: objection };
     step.config.signal?.throwIfAborted();
+    await listRun(effect, argsDigest, step);
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
     if (isOurs) return run(step, effect, definition, args);
     claim = await claims.find(effect.id);

@@ -6,6 +6,7 @@ import { newTurn } from "../../contracts/turn.js";
 import { artifactsIn, renderHistory } from "../../packets/history.js";
 import { countTokens } from "../../packets/tokens.js";
 import { answerIn, takeAnswer } from "../confirmation.js";
+import { confirmedOnOtherBranches } from "../forks.js";
 import { missingFacts } from "../role/acknowledge.js";
 import {
   after,
@@ -27,7 +28,15 @@ export async function intake(step: Step): Promise<NodeResult> {
   if (!startsTurn && !hasFailedToRead(step.session))
     throw new InputError("There is no new message to answer. Pass one in `messages`.");
 
-  const byCode = inOrder(step, startsTurn && startTurn, readContext, readByCode, startsTurn && takeAnswer);
+  const started = startsTurn && answerIn(step) !== "yes" && (await confirmedOnOtherBranches(step));
+  const byCode = inOrder(
+    step,
+    startsTurn && startTurn,
+    readContext,
+    readByCode,
+    started,
+    startsTurn && takeAnswer,
+  );
   const byModel = needsFactsNow(step)
     ? await readByModel(after(step, byCode))
     : { update: passOverPlainAnswer(step), usage: [], failure: null };

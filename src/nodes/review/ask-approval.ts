@@ -37,6 +37,8 @@ interface Shown {
   arguments: TracedArgument[];
   evidence: Fact[];
   conflicts: readonly string[];
+  /** They stand in the question itself, which is all that some front ends show. */
+  warnings: string[];
   reason: string;
 }
 
@@ -62,7 +64,7 @@ export function askApproval(
     shown.reason || packet.summary || `the user last wrote "${clip(latestUserText(step.session), 60)}"`;
   return escalate({
     reason: "approval",
-    question: questionOn(definition, args),
+    question: [questionOn(definition, args), ...shown.warnings].join(" "),
     recommendation: `${role} recommends approving: ${reason}`,
     task,
     from: role,

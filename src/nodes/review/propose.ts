@@ -21,6 +21,7 @@ import {
   withdraw,
   withoutDraft,
 } from "../effects.js";
+import { type Run, warningOf } from "../forks.js";
 import { gateOf, whyVoid } from "../gate.js";
 import { after, changeTasks, inOrder, record, type Step, spend, uniqueId } from "../step.js";
 import { keepReply } from "./accept.js";
@@ -29,12 +30,12 @@ import type { Handoff } from "./handoff.js";
 import { traceArguments } from "./trace-arguments.js";
 
 /** Turns a return's proposals into effects, and takes back the pending ones that it withdraws. */
-export const propose = (handoff: Handoff, conflicts: readonly string[]) => (step: Step) => {
+export const propose = (handoff: Handoff, conflicts: readonly string[], otherRuns: Run[]) => (step: Step) => {
   const { packet, delivery, envelope } = handoff;
   const { handoffId } = envelope;
   const proposing = inOrder(
     step,
-    ...packet.effects.map((proposal) => proposeOne(handoff, proposal, conflicts)),
+    ...packet.effects.map((proposal) => proposeOne(handoff, proposal, conflicts, otherRuns)),
   );
   const next = after(step, proposing);
   const effects = packet.effects.flatMap((proposal) => duplicateOf(next, proposal) ?? []);
@@ -109,7 +110,7 @@ function duplicateOf(step: Step, proposal: Proposal): Effect | undefined {
 }
 
 const proposeOne =
-  (handoff: Handoff, proposal: Proposal, conflicts: readonly string[]) =>
+  (handoff: Handoff, proposal: Proposal, conflicts: readonly string[], otherRuns: Run[]) =>
   (step: Step): Update => {
     const { session } = step;
     const { envelope, role, readable } = handoff;
@@ -130,9 +131,14 @@ const proposeOne =
     const plain = withoutDraft(exact, field);
     const { traced, cited } = traceArguments(step, plain, readable);
     const evidence = evidenceFor(step, handoff, plain, cited);
-    const gate = gateOf(step, definition, exact);
+    const usualGate = gateOf(step, definition, exact);
+    const runs = otherRuns.filter((run) => run.name === name);
+    // Only staff may let it run a second time. A harmless repeat takes the first one's id, and so its outcome.
+    const gate = usualGate === "user" && runs.length > 0 ? "staff" : usualGate;
+    const same = gate === "none" ? runs.find(({ argsDigest }) => argsDigest === digest(exact)) : undefined;
+    const warned = gate === "staff" ? runs : [];
     const effect: Effect = {
-      id: uniqueId(step, "e", 24, session.effects.length),
+      id: same?.effectId ?? uniqueId(step, "e", 24, session.effects.length),
       name,
       args: field && draft ? { ...exact, [field]: draft.id } : exact,
       proposalDigest,
@@ -148,6 +154,7 @@ const proposeOne =
         workflowVersion: authoritySnapshot.workflowVersion,
         facts: evidence.filter((fact) => fact.standing !== "hypothesis").map((fact) => fact.id),
         draft: draft ? refTo(draft) : null,
+        ...(warned.length > 0 && { otherRuns: warned.map(({ effectId }) => effectId) }),
       },
     };
     const drafted: TracedArgument[] =
@@ -166,6 +173,7 @@ const proposeOne =
       arguments: [...traced, ...drafted],
       evidence,
       conflicts,
+      warnings: warned.map((run) => warningOf(run, exact)),
       reason: proposal.reason,
     };
     return inOrder(

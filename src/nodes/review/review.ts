@@ -10,6 +10,7 @@ import { words } from "../../ledger/replay/wording.js";
 import { admit } from "../../packets/facts.js";
 import { whyUnconfirmed } from "../../packets/tool-facts.js";
 import { dropUnworkable, effectsBeingRead } from "../confirmation.js";
+import { runsOnOtherBranches } from "../forks.js";
 import { catchUpOnFacts } from "../intake/read-by-model.js";
 import { type Sent, sentIn } from "../role/role.js";
 import {
@@ -45,6 +46,8 @@ export async function review(start: Step): Promise<NodeResult> {
   const step = after(start, reading);
   const allSent = sentIn(step.session);
   const handoffs = allSent.flatMap((sent) => handoffOf(step, sent) ?? []);
+  const proposed = handoffs.flatMap(({ packet }) => packet.effects.map(({ name }) => name));
+  const otherRuns = await runsOnOtherBranches(proposed, step);
   const passedIn = ({ session }: Step) =>
     handoffs.filter(({ task }) =>
       session.tasks.some((each) => each.handoffId === task.handoffId && each.status.is !== "failed"),
@@ -64,7 +67,11 @@ export async function review(start: Step): Promise<NodeResult> {
     (judged) => {
       const passed = passedIn(judged);
       const conflicts = conflictsIn(judged, passed);
-      return inOrder(judged, compareBranches(passed), ...passed.map((each) => propose(each, conflicts)));
+      return inOrder(
+        judged,
+        compareBranches(passed),
+        ...passed.map((each) => propose(each, conflicts, otherRuns)),
+      );
     },
     ...handoffs
       .filter(({ delivery }) => delivery.builtFrom === "calls")
