@@ -83,18 +83,51 @@ test("input cannot overwrite what is pending, or the ledger", async () => {
 });
 
 // The email has no idempotency key to hide a second run behind, as the refund has.
-test.each(["approve", "reject"])(
-  "a fork of a paused checkpoint with %s does not send twice",
-  async (type) => {
-    const { thread, state } = await start();
-    const paused = await decide(thread, state, "approve");
-    await decide(thread, paused, "approve");
+test.each([
+  ["approve", []],
+  ["reject", ["human"]],
+])("a fork of a paused checkpoint with %s does not send twice", async (type, next) => {
+  const { thread, state } = await start();
+  const paused = await decide(thread, state, "approve");
+  await decide(thread, paused, "approve");
 
-    const fork = await run(thread, {
-      checkpoint: paused.checkpoint,
-      command: { resume: decision(paused, type) },
-    });
-    expect(fork.next).toEqual([]);
-    expect(effectsOf(thread)).toEqual(["issueRefund", "sendEmail"]);
-  },
-);
+  const fork = await run(thread, {
+    checkpoint: paused.checkpoint,
+    command: { resume: decision(paused, type) },
+  });
+  expect(fork.next).toEqual(next);
+  expect(effectsOf(thread)).toEqual(["issueRefund", "sendEmail"]);
+});
+
+test("says at start-up that its claims are files", () => {
+  expect(server.log()).toContain("Effect claims are kept in files");
+});
+
+test("leaves a thread interrupted, and not in error, after a front end's bad edit", async () => {
+  const { thread } = await start();
+  const resume = [{ type: "edit", args: { action: "issueRefund", args: { amount: "lots" } } }];
+  const { tasks } = await run(thread, { command: { resume } });
+
+  expect((await server.client.threads.get(thread)).status).toBe("interrupted");
+  expect(tasks[0].interrupts[0].value.refusal).toContain("amount");
+});
+
+test.each([
+  ["agent-chat-ui", (thread) => run(thread, { input: {}, command: { goto: "__end__" } })],
+  ["agent-inbox", (thread) => server.client.threads.updateState(thread, { values: null, asNode: "__end__" })],
+])("lets %s mark a thread as resolved", async (_, resolve) => {
+  const { thread } = await start();
+  await resolve(thread);
+
+  expect(await server.client.threads.getState(thread)).toMatchObject({ next: [], values: { pending: [] } });
+  expect(effectsOf(thread)).toEqual([]);
+});
+
+test("takes a message out of a thread, whose question goes on waiting", async () => {
+  const { thread, state } = await start();
+  const { id } = state.values.messages.at(-1);
+  const after = await run(thread, { input: { messages: [{ type: "remove", id, content: "" }] } });
+
+  expect(after.values.messages).toEqual(state.values.messages.slice(0, -1));
+  expect(pendingIn(after)).toEqual(pendingIn(state));
+});

@@ -103,6 +103,8 @@ export const CHANNELS = {
   /** The fields of the context that the user has proved within the chat. */
   signedIn: value(JsonObject, () => ({})),
   messages: log(Message),
+  /** The ids of LangGraph's messages, in order, where a caller can change them. One that changes is logged again. */
+  places: log(z.object({ id: z.string(), digest: z.string() })),
   facts: log(Fact),
   artifacts: log(Artifact),
   reports: log(Report),

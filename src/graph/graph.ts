@@ -4,13 +4,16 @@ import type { Workflow } from "../contracts/workflow.js";
 import { controller } from "../nodes/controller/controller.js";
 import { execute } from "../nodes/execute.js";
 import { human } from "../nodes/human/human.js";
+import { resolve, rest } from "../nodes/human/resolve.js";
 import { intake } from "../nodes/intake/intake.js";
 import { reply } from "../nodes/reply.js";
 import { review } from "../nodes/review/review.js";
 import { runRole } from "../nodes/role/role.js";
 import { type NodeResult, type Step, stepOf } from "../nodes/step.js";
 import { type GraphOptions, partsOf } from "./options.js";
-import { inputOf, Output, State, toSession, toWrites } from "./state.js";
+import { onlyRevises } from "./places.js";
+import { inputOf, Output, RESOLVED, State, toSession, toWrites } from "./state.js";
+import { withStateUpdates } from "./update-state.js";
 
 /** A handoff takes three steps, and two more for each effect. With this much room, `limits.hops` ends a loop before LangGraph does. */
 const STEPS_PER_HOP = 50;
@@ -42,13 +45,22 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
       return new Command({ goto, update: toWrites(state, step, update, name) });
     };
 
+  // A caller may only take messages out, and then there is nothing to answer.
+  const start: Node = (state, config) =>
+    alone("intake", onlyRevises(stepFor(state, config).session, state.messages) ? rest : intake)(
+      state,
+      config,
+    );
+
+  const pause: Node = (state, config) => alone("human", state[RESOLVED] ? resolve : human)(state, config);
+
   const graph = new StateGraph({ state: State, input: inputOf(workflow), output: Output })
-    .addNode<string>("intake", quiet(alone("intake", intake)), { ends: ["controller"] })
+    .addNode<string>("intake", quiet(start), { ends: ["controller", "human", END] })
     .addNode("controller", quiet(alone("controller", controller)), {
       ends: [...workflow.roles.keys(), "human", "execute", "reply"],
     })
     .addNode("review", quiet(alone("review", review)), { ends: ["controller"] })
-    .addNode("human", alone("human", human), { ends: ["execute", "controller", "intake", "human"] })
+    .addNode("human", pause, { ends: ["execute", "controller", "intake", "human", END] })
     .addNode("execute", quiet(watched(alone("execute", execute))), { ends: ["controller"] })
     .addNode("reply", alone("reply", reply), { ends: ["human", END] })
     .addEdge(START, "intake");
@@ -61,9 +73,10 @@ export function createGraph(workflow: Workflow, options: GraphOptions) {
       .addEdge(role.name, "review");
   }
 
-  return graph
+  const compiled = graph
     .compile({ name: workflow.name, checkpointer: options.checkpointer })
     .withConfig({ recursionLimit: (workflow.limits.hops + 1) * STEPS_PER_HOP, durability: "sync" });
+  return withStateUpdates(compiled, alone("human", resolve));
 }
 
 export type Graph = ReturnType<typeof createGraph>;

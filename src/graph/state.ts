@@ -1,6 +1,6 @@
-import type { BaseMessage } from "@langchain/core/messages";
 import {
   DeltaValue,
+  END,
   type Messages,
   MessagesDeltaValue,
   messagesDeltaReducer,
@@ -11,8 +11,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
 import type { Entry, LedgerHead } from "../contracts/ledger-event.js";
-import type { Message } from "../contracts/message.js";
-import { parseMessage, toLangChain } from "../contracts/parse-message.js";
+import { toLangChain } from "../contracts/parse-message.js";
 import {
   apply,
   CHANNELS,
@@ -25,6 +24,7 @@ import type { Workflow } from "../contracts/workflow.js";
 import { parseNewMessages } from "../formats/parse-messages.js";
 import { chain } from "../ledger/chain.js";
 import type { Parts, Step } from "../nodes/step.js";
+import { place, withHistory } from "./places.js";
 import { FORMAT_1_CHANNELS, isFormat1, upgrade } from "./upgrade.js";
 
 const NAMES = Object.keys(CHANNELS) as (keyof Session)[];
@@ -54,6 +54,8 @@ function history(inputSchema: typeof MessagesDeltaValue.inputSchema) {
 const NewMessages = z.custom<Messages>().superRefine((given, context) => {
   try {
     const messages = messagesDeltaReducer([], [given]);
+    // Input that only removes messages leaves none to check.
+    if (messages.length === 0 && [given].flat().length > 0) return;
     const users = parseNewMessages(messages, "The input").filter(({ role }) => role === "user");
     // The state keeps these messages as they are, so a result among a user's blocks would be read as their words.
     if (users.length < messages.filter(({ type }) => type === "human").length)
@@ -76,11 +78,15 @@ const shown = { messages: history(MessagesDeltaValue.inputSchema), result: JsonO
 
 export const Output = new StateSchema(shown);
 
+/** agent-chat-ui resolves a thread by `goto: END`. LangGraph writes that here, and drops it unless the graph has the channel. */
+export const RESOLVED = `branch:to:${END}` as const;
+
 export const State = new StateSchema({
   ...FORMAT_1_CHANNELS,
   ...Object.fromEntries(NAMES.map((name) => [storedName(name), channelFor(name)])),
   ...shown,
   context: JsonObject.default(() => ({})),
+  [RESOLVED]: z.string().nullish(),
   /** Parallel roles each add theirs, and review clears them by writing none. */
   deliveries: new ReducedValue(
     CHANNELS.deliveries.schema.default(() => []),
@@ -94,22 +100,13 @@ export type State = typeof State.State;
 export function toSession(state: State, parts: Parts): Session {
   const stored: Record<string, unknown> = state;
   const values = NAMES.map((name) => [name, stored[storedName(name)] ?? CHANNELS[name].initial()]);
-  const session: Session = { ...Object.fromEntries(values), messages: state.messages?.map(read) ?? [] };
+  const session = withHistory(Object.fromEntries(values), state.messages ?? []);
   const { format } = session.progress;
   if (format > SESSION_FORMAT)
     throw new InputError(
       `This session is in format ${format}, and this Baton reads ${SESSION_FORMAT}. Upgrade Baton.`,
     );
   return isFormat1(state) ? upgrade(state, session, parts) : session;
-}
-
-/** Every node reads the whole history, and the packet compiler remembers its work on a message by its identity. */
-const known = new WeakMap<BaseMessage, Message>();
-
-function read(stored: BaseMessage, index: number): Message {
-  const message = known.get(stored) ?? parseMessage(stored, `Message ${index + 1}`);
-  known.set(stored, message);
-  return message;
 }
 
 /** A node's update as LangGraph takes it, with its events chained to the ledger. */
@@ -119,7 +116,9 @@ export function toWrites(state: State, step: Step, update: Update, node: string)
     (head, { actor = node, ...event }) => chain(head, { ...event, actor } as Entry, step.sessionId, at),
     { ...step.session.ledger, tail: [] },
   );
-  const changes = ledger?.tail.length ? { ...update, ledger } : update;
+  const messages = update.messages?.map(toLangChain) ?? [];
+  const placed = step.underRuntime ? {} : place(step.session, state.messages ?? [], messages);
+  const changes = { ...placed, ...update, ...(ledger?.tail.length && { ledger }) };
   const session = apply(step.session, changes);
   const writes = NAMES.flatMap((name) => {
     const write = changes[name];
@@ -131,6 +130,7 @@ export function toWrites(state: State, step: Step, update: Update, node: string)
   });
   return {
     ...Object.fromEntries(writes),
-    ...(update.messages?.length && { messages: update.messages.map(toLangChain) }),
+    ...(messages.length > 0 && { messages }),
+    ...(state[RESOLVED] && { [RESOLVED]: null }),
   };
 }

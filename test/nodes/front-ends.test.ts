@@ -1,4 +1,4 @@
-import { Command, MemorySaver } from "@langchain/langgraph";
+import { Command, END, MemorySaver } from "@langchain/langgraph";
 import { describe, expect, it } from "vitest";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { createGraph } from "../../src/graph/graph.js";
@@ -22,7 +22,7 @@ async function paused(run = inOrder(proposing(10), proposing(20), { reply: "Done
     (await graph.invoke(input, { configurable: { thread_id: "t" } })).__interrupt__?.[0].value;
   const decisions = async () => (await ledger.read("t")).flatMap(({ payload }) => payload.decision ?? []);
   const request = await invoke({ messages: [{ role: "user", content: "Pay." }] });
-  return { paid, request, decisions, answer: (resume) => invoke(new Command({ resume })) };
+  return { graph, invoke, paid, request, decisions, answer: (resume) => invoke(new Command({ resume })) };
 }
 
 const chatUi = (decision) => ({ decisions: [decision] });
@@ -51,7 +51,7 @@ describe("the interrupt", () => {
   ])("takes %s's %j, once, and leaves the next gate pending", async (by, resume, type, amounts) => {
     const { answer, paid, decisions } = await paused();
     const next = await answer(resume);
-    await expect(answer(resume)).rejects.toThrow("settled an earlier question");
+    expect((await answer(resume)).refusal).toContain("settled an earlier question");
 
     expect(paid.map(({ amount }) => amount)).toEqual(amounts);
     expect(await decisions()).toMatchObject([{ type, by }]);
@@ -63,12 +63,30 @@ describe("the interrupt", () => {
   });
 
   it.each([
-    ["another action's form", submit("refund", { amount: "7" })],
-    ["an edit that breaks the schema", submit("pay", { amount: "lots" })],
-    ["two decisions for one question", { decisions: [{ type: "approve" }, { type: "approve" }] }],
-  ])("refuses %s, and stays open", async (_, resume) => {
+    ["another action's form", submit("refund", { amount: "7" }), "another question"],
+    ["an edit that breaks the schema", submit("pay", { amount: "lots" }), "breaks the schema"],
+    [
+      "agent-inbox's edit of that kind",
+      [{ type: "edit", args: { action: "pay", args: { amount: "" } } }],
+      "breaks the schema",
+    ],
+    ["an edit that the precondition objects to", submit("pay", { amount: "400" }), "the till holds 300"],
+    ["a reason that is too long", chatUi({ type: "reject", message: "x".repeat(2001) }), "2000"],
+  ])("asks again after %s, with the reason", async (_, resume, reason) => {
+    const precondition = ({ amount }) => (amount > 300 ? "the till holds 300" : undefined);
+    const { answer, paid, request } = await paused(undefined, { precondition });
+    await answer(resume);
+    const again = await answer(resume);
+
+    expect(again.pending).toEqual(request.pending);
+    expect(again.action_requests[0].description).toContain(reason);
+    expect(await answer(chatUi({ type: "approve" }))).not.toHaveProperty("refusal");
+    expect(paid).toEqual([{ amount: 10 }]);
+  });
+
+  it("refuses two decisions for one question, and stays open", async () => {
     const { answer, paid } = await paused();
-    await expect(answer(resume)).rejects.toThrow();
+    await expect(answer({ decisions: [{ type: "approve" }, { type: "approve" }] })).rejects.toThrow();
     await answer(chatUi({ type: "approve" }));
 
     expect(paid).toEqual([{ amount: 10 }]);
@@ -78,7 +96,9 @@ describe("the interrupt", () => {
     const { answer, paid } = await paused(inOrder(proposing(5), { ...proposing(500), withdraws: ["pay"] }));
     await answer({ type: "message", text: "Make it 500." });
 
-    await expect(answer(chatUi({ type: "approve" }))).rejects.toThrow("may be meant for another question");
+    expect((await answer(chatUi({ type: "approve" }))).refusal).toContain(
+      "may be meant for another question",
+    );
     expect(paid).toEqual([]);
   });
 
@@ -96,7 +116,42 @@ describe("the interrupt", () => {
       run: () => Promise.reject(new Error("lost")),
     });
     const [{ name }] = (await answer(chatUi({ type: "approve" }))).action_requests;
-    await expect(answer(submit(name, { happened: "" }))).rejects.toThrow();
+    expect((await answer(submit(name, { happened: "" }))).pending).toMatchObject([{ reason: "in_doubt" }]);
+    await answer(submit(name, { happened: "yes" }));
+
+    expect((await decisions()).at(-1)).toMatchObject({ type: "answer", happened: true });
+  });
+});
+
+const thread = { configurable: { thread_id: "t" } };
+
+describe.each([
+  ["agent-chat-ui", (graph) => graph.invoke(new Command({ goto: END }), thread)],
+  ["agent-inbox", (graph) => graph.updateState(thread, null, END)],
+])("a thread that %s marks as resolved", (_, resolve) => {
+  it("withdraws what waits, runs nothing, and takes the next message", async () => {
+    const { graph, invoke, answer, paid } = await paused();
+    await resolve(graph);
+    const { values, next } = await graph.getState(thread);
+
+    expect({ next, pending: values.pending }).toEqual({ next: [], pending: [] });
+    expect(values.effects.at(-1)).toMatchObject({
+      status: "withdrawn",
+      outcome: expect.stringContaining("resolved"),
+    });
+
+    const [{ name, args }] = (await invoke({ messages: [{ role: "user", content: "Pay 20." }] }))
+      .action_requests;
+    await answer(submit(name, args));
+    expect(paid).toEqual([{ amount: 20 }]);
+  });
+
+  it("goes on asking about an effect in doubt", async () => {
+    const { graph, answer, decisions } = await paused(inOrder(proposing(10), {}), {
+      run: () => Promise.reject(new Error("lost")),
+    });
+    const [{ name }] = (await answer(chatUi({ type: "approve" }))).action_requests;
+    await resolve(graph);
     await answer(submit(name, { happened: "yes" }));
 
     expect((await decisions()).at(-1)).toMatchObject({ type: "answer", happened: true });
