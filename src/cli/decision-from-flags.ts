@@ -63,7 +63,7 @@ function takeOver(pairs: Pair[]): object {
     throw new InputError("Give the result whole or field by field, not both.");
   }
   const constraints = pairs.filter(([key]) => key === "constraint").map(([, value]) => value);
-  const [kind, name] = grant?.split(":") ?? [];
+  const [kind, name] = grant?.split(/:(.*)/) ?? [];
   return {
     result: fields.length > 0 ? Object.fromEntries(fields) : result,
     reply,

@@ -3,13 +3,18 @@ import { z } from "zod";
 import { Risk } from "./effect.js";
 import { describeIssues, InputError, messageOf } from "./errors.js";
 import { covers } from "./fact.js";
+import { isObject } from "./json.js";
 import { RESERVED_CHANNELS } from "./session.js";
 import { Duration, milliseconds } from "./time.js";
+import { hintsOf } from "./tool-hints.js";
 import type { EffectDefinition, FactDefinition, Role, Workflow } from "./workflow.js";
 
-/** Names end up in graphs, URLs and function calls, and this is what all of them take. */
+/** Names end up in graphs and URLs, and this is what both take. */
 const NAME = /^[A-Za-z][\w-]{0,63}$/;
 const NAME_RULE = "must start with a letter, and hold at most 64 letters, digits, _ or -";
+/** Someone else may have named a tool or an effect. A model is offered it under a name that providers take. */
+const TOOL_NAME = /^[^\p{C}\p{Zl}\p{Zp}]{1,200}$/u;
+const TOOL_NAME_RULE = "must be one line of at most 200 visible characters";
 
 const NODES = ["intake", "controller", "review", "human", "execute", "reply"];
 const RESERVED_FOR_ROLES = [...NODES, "staff", ...RESERVED_CHANNELS];
@@ -89,7 +94,10 @@ function* roleFaults(role: Role, workflow: Workflow) {
     if (!NAME.test(draft) || /^t\d+$/.test(draft)) yield `draft "${draft}" ${NAME_RULE}, and not be like t12`;
   }
   for (const tool of role.tools) {
-    if (!NAME.test(tool.name)) yield `the name of tool "${tool.name}" ${NAME_RULE}`;
+    if (!TOOL_NAME.test(tool.name ?? "")) yield `the name of tool "${tool.name}" ${TOOL_NAME_RULE}`;
+    if (hintsOf(tool).writes) {
+      yield `tool ${tool.name} is marked as destructive or as writing, and tools run unasked. Make it an effect, as mcpTools of baton/mcp does`;
+    }
     if (RESERVED_FOR_TOOLS.includes(tool.name)) yield `the tool name ${tool.name} is reserved`;
     if (workflow.tools.get(tool.name) !== tool) yield `two different tools are named ${tool.name}`;
     // Only a model is sent a tool's schema.
@@ -101,7 +109,7 @@ function* roleFaults(role: Role, workflow: Workflow) {
 }
 
 function* effectFaults(effect: EffectDefinition, workflow: Workflow) {
-  if (!NAME.test(effect.name)) yield `its name ${NAME_RULE}`;
+  if (!TOOL_NAME.test(effect.name ?? "")) yield `its name ${TOOL_NAME_RULE}`;
   if (!Risk.safeParse(effect.risk).success) yield `its risk must be one of ${Risk.options.join(", ")}`;
   if (workflow.tools.has(effect.name)) yield "a tool has the same name, and tools run unasked";
   if (effect.draft && !fieldsOf(effect.schema).includes(effect.draft)) {
@@ -111,7 +119,8 @@ function* effectFaults(effect: EffectDefinition, workflow: Workflow) {
     yield "it takes a draft, but no role has `drafts`";
   }
   yield* editableFaults(effect);
-  yield* schemaFaults("schema", effect.schema);
+  if (isObject(effect.schema)) yield 'a JSON Schema must have `type: "object"`, and be given to defineEffect';
+  else yield* schemaFaults("schema", effect.schema);
 }
 
 function* editableFaults({ editable = [], schema }: EffectDefinition) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { checkWorkflow } from "./check-workflow.js";
 import { InputError } from "./errors.js";
+import { fromJsonSchema, isJsonSchema, type JsonSchema } from "./from-json-schema.js";
 import type { JsonObject } from "./json.js";
 import { misspellingsIn } from "./misspellings.js";
 import type { Phrases } from "./phrases.js";
@@ -59,6 +60,7 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
 interface NamedArguments<Args> {
   draft?: keyof Args;
   editable?: readonly (keyof Args)[];
+  madeUp?: readonly (keyof Args)[];
 }
 
 export const DEFAULT_BUDGET = 800;
@@ -101,11 +103,20 @@ export function defineWorkflow<Results, Key extends string = never, Context = Re
   return workflow;
 }
 
-/** Types an effect's functions from its schemas. */
-export function defineEffect<Args extends object, Context = JsonObject, Schema extends z.ZodType = z.ZodType>(
-  effect: EffectDefinition<Args, Context> & { schema: Schema } & NoInfer<NamedArguments<Args>>,
+/** Types an effect's functions from its schemas. With a JSON Schema in place of zod's, they get plain JSON. */
+export function defineEffect<
+  Args extends object = JsonObject,
+  Context = JsonObject,
+  Schema extends z.ZodType = z.ZodType,
+>(
+  effect: Omit<EffectDefinition<Args, Context>, "schema"> & {
+    schema: (z.ZodType<Args> & Schema) | JsonSchema;
+  } & NoInfer<NamedArguments<Args>>,
 ): DefinedEffect<z.input<Schema>> {
-  return effect as unknown as EffectDefinition;
+  const { schema } = effect;
+  return (isJsonSchema(schema)
+    ? { ...effect, schema: fromJsonSchema(schema) }
+    : effect) as unknown as EffectDefinition;
 }
 
 /** An item for a return packet's `effects`. The approver reads the `reason`. */

@@ -41,6 +41,7 @@ const EFFECT: (keyof EffectDefinition)[] = [
   "idempotent",
   "draft",
   "editable",
+  "madeUp",
   "question",
   "amount",
   "confirmedBy",

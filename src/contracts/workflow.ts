@@ -1,6 +1,7 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { RunnableInterface } from "@langchain/core/runnables";
 import type { StructuredToolInterface } from "@langchain/core/tools";
+import type { BaseStore } from "@langchain/langgraph";
 import { z } from "zod";
 import type { Decision } from "./decision.js";
 import type { Effect, Risk } from "./effect.js";
@@ -40,6 +41,8 @@ export interface EffectCall<Context = JsonObject> {
   /** The caller's trusted context. */
   context: Context;
   sessionId: string;
+  /** LangGraph's store, which outlasts sessions, if the host was given one. */
+  store?: BaseStore;
 }
 
 export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
@@ -55,6 +58,8 @@ export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   draft?: string;
   /** The arguments that an approver may change. No role or check sees an edit. Default: all. */
   editable?: readonly string[];
+  /** The arguments that a role may make up, such as a new file's name. In others, an identifier must have a source. */
+  madeUp?: readonly string[];
   /** What the approver is asked. */
   question?(args: Args): string;
   /** How much is at stake. An approver who has a limit may approve only up to it. */
@@ -91,6 +96,8 @@ export interface RoleKit<Context = JsonObject> {
   /** The bytes of one of the envelope's `attachments`. Only a kit that you make for a test can lack this. */
   openAttachment?(id: string): Promise<Uint8Array>;
   signal: AbortSignal | undefined;
+  /** LangGraph's store, which outlasts sessions, if the host was given one. */
+  store?: BaseStore;
 }
 
 /** Code that returns what is wrong with a return, or nothing. Or a criterion in words, for a model to judge. */

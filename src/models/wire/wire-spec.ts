@@ -58,10 +58,10 @@ export const toolSpec = remembered(({ name, description, parameters }: ToolSpec)
   };
 });
 
-/** Logs hold names such as `orders.get`, which OpenAI refuses. The digest keeps the rewritten ones apart. */
+/** OpenAI refuses a name such as `orders.get`, and Gemini `3d_view`. The digest keeps the rewritten ones apart. */
 export function wireName(name: string): string {
-  if (/^[\w-]{1,64}$/.test(name)) return name;
-  return `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${digest(name).slice(0, 6)}`;
+  if (/^[A-Za-z_][\w-]{0,63}$/.test(name)) return name;
+  return `${name.replace(/[^\w-]|^(?=[\d-])/g, "_").slice(0, 57)}_${digest(name).slice(0, 6)}`;
 }
 
 function hasNamedKeys(variant: Variant): boolean {

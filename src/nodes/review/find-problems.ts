@@ -81,7 +81,10 @@ function proposalFaults(step: Step, { readable, packet }: Handoff, { name, args 
 
   const { error } = definition.schema.safeParse(withDraftText(args, field, draft));
   if (error) return [`the arguments of ${name} break its schema (${describeIssues(error)})`];
-  return unfoundedIdentifiers(withoutDraft(args, field), step.session, step.now).map(
+  const copied = Object.entries(withoutDraft(args, field)).filter(
+    ([key]) => !definition.madeUp?.includes(key),
+  );
+  return unfoundedIdentifiers(Object.fromEntries(copied), step.session, step.now).map(
     (fault) => `in ${name}, ${fault}`,
   );
 }

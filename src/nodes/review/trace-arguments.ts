@@ -32,7 +32,9 @@ export function unfoundedIdentifiers(args: JsonObject, memory: Memory, now: Time
     .flatMap((leaf) => {
       if (stated(memory.facts, leaf) && !affirmed(leaf))
         return `${leaf} is a value that the user has corrected`;
-      return texts.some((text) => holds(text, leaf))
+      // The path of a new file stands nowhere whole, so it is judged by its parts.
+      const parts = leaf.startsWith("/") ? leaf.split("/").filter(mustBeCopied) : [leaf];
+      return parts.every((part) => texts.some((text) => holds(text, part)))
         ? []
         : `${leaf} stands in no message, tool result or fact`;
     });

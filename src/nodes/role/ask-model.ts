@@ -13,6 +13,7 @@ import type { Role, Workflow } from "../../contracts/workflow.js";
 import { ask } from "../../models/ask.js";
 import { providerPartsOf } from "../../models/provider-parts.js";
 import type { Call } from "../../models/read-reply.js";
+import { wireName } from "../../models/wire/wire-spec.js";
 import { partOf } from "../../packets/show-result.js";
 import type { Step } from "../step.js";
 import { heldMessages, isTooLarge, PART_BUDGET, resultMessage, spellOut, toModel } from "../tail/messages.js";
@@ -81,7 +82,9 @@ export async function askModel(
     const { calls, text } = answer;
     const effects = calls.filter(({ name }) => workflow.effects.has(name));
     work.withdraws.push(
-      ...calls.filter((call) => isBuiltIn(call, WITHDRAW, workflow)).map(({ args }) => textOf(args.name)),
+      ...calls
+        .filter((call) => isBuiltIn(call, WITHDRAW, workflow))
+        .map((call) => withdrawnBy(call, workflow)),
     );
     const results = await Promise.all(
       calls
@@ -122,6 +125,11 @@ export async function askModel(
 /** A workflow's own tool or effect of the same name takes the place of one of Baton's. */
 function isBuiltIn(call: Call, name: string, { tools, effects }: Workflow): boolean {
   return call.name === name && !tools.has(name) && !effects.has(name);
+}
+
+/** A model knows an effect by the name that it was offered under. */
+function withdrawnBy({ args }: Call, { effects }: Workflow): string {
+  return [...effects.keys()].find((name) => wireName(name) === args.name) ?? textOf(args.name);
 }
 
 /** A role cannot hand off while it has calls to effects to see through. */
