@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import { z } from "zod";
 import { Approver } from "../contracts/approver.js";
 import { describeIssues, InputError, parseInput } from "../contracts/errors.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { loadModels, ModelsConfig } from "../models/load-models.js";
+import { onExit } from "../runtime/exit-hooks.js";
 import type { RuntimeOptions } from "../runtime/runtime.js";
 import { importDefault } from "./import-default.js";
 
@@ -13,6 +15,16 @@ export const CONFIG_FILES = ["baton.config.ts", "baton.config.js"] as const;
 const DefinedWorkflow = z.custom<Workflow>(
   (value) => Object(value).roles instanceof Map,
   "expected what defineWorkflow returns",
+);
+
+const Handler = z.custom<CallbackHandlerMethods>(
+  (value) => typeof value === "object" && value !== null && !(value instanceof Promise),
+  "expected a LangChain callback handler",
+);
+
+const Store = z.custom<RuntimeOptions["store"]>(
+  (value) => typeof Object(value).batch === "function",
+  "expected a LangGraph store",
 );
 
 function aFunction<Type>() {
@@ -53,6 +65,12 @@ const Config = z.strictObject(
     a2a: z.unknown().optional(),
     /** Tells a helpdesk of each question, from every command that runs a session. */
     onEscalation: aFunction<RuntimeOptions["onEscalation"]>().optional(),
+    /** LangChain's callback handlers, such as a tracer. */
+    callbacks: z.array(Handler).optional(),
+    /** LangGraph's store, for what outlasts a session. */
+    store: Store.optional(),
+    /** Called when a command has ended, to send the last traces and close connections. */
+    onExit: aFunction<() => unknown>().optional(),
   },
   { error: ({ code }) => (code === "invalid_type" ? "expected { workflows: [...] }" : undefined) },
 );
@@ -64,7 +82,9 @@ export async function readConfig(folder: string) {
   if (second) throw new InputError(`There are both ${name} and ${second}. Keep one.`);
 
   const exported = await importDefault(resolve(folder, name), name);
-  return { file: name, ...parseInput(Config, exported, `${name}, its default export`) };
+  const config = parseInput(Config, exported, `${name}, its default export`);
+  if (config.onExit) onExit(config.onExit);
+  return { file: name, ...config };
 }
 
 /** The models that the config in the working directory and the environment name between them. */

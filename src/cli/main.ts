@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../contracts/errors.js";
+import { runExitHooks } from "../runtime/exit-hooks.js";
 import { printable } from "./terminal.js";
 
 /** A command is loaded only when it is named, so that help and `pack` do not wait for the graph. */
@@ -51,6 +52,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = showError(error);
+} finally {
+  await runExitHooks();
 }
 
 /** Says what went wrong, and returns the exit code: 2 for bad input, and 1 for anything else. */

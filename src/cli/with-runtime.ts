@@ -32,7 +32,7 @@ export async function withRuntime<T>(
   const { Runtime } = await import("../runtime/runtime.js");
   const { openStorage } = await import("../runtime/storage/storage.js");
   const workflows = await loadWorkflows();
-  const { onEscalation } = (await readConfig(".")) ?? {};
+  const { onEscalation, callbacks, store } = (await readConfig(".")) ?? {};
   const models = await configuredModels();
   const approvers = approversFromEnv(process.env);
   const storage = await openStorage(storageFromEnv(process.env));
@@ -43,13 +43,24 @@ export async function withRuntime<T>(
     onEvent?.(event);
   };
   try {
-    const runtime = new Runtime({ workflows, storage, models, approvers, onEscalation, onEvent: watch });
+    const runtime = new Runtime({
+      workflows,
+      storage,
+      models,
+      approvers,
+      onEscalation,
+      callbacks,
+      store,
+      onEvent: watch,
+    });
     return await act(runtime, storage);
   } catch (error) {
     if (error instanceof InputError || error instanceof RefusedError) throw error;
     throw new Error(explainStop(error, sessionId), { cause: error });
   } finally {
     await storage.close();
+    // Callbacks run in the background, and the config's `onExit` may shut their exporter down.
+    await (await import("@langchain/core/callbacks/promises")).awaitAllCallbacks();
   }
 }
 

@@ -1,4 +1,4 @@
-import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { BaseCheckpointSaver, BaseStore } from "@langchain/langgraph";
 import type { Attachments } from "../contracts/attachment.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
 import type { Claims } from "../contracts/effect.js";
@@ -19,6 +19,8 @@ export interface GraphOptions {
   models?: Models;
   /** Leave it out under Studio or LangGraph's server. As a subgraph, `true` keeps the session from turn to turn. */
   checkpointer?: BaseCheckpointSaver | true;
+  /** What tools, effects and code roles remember across sessions. Default: that of the server or the parent graph. */
+  store?: BaseStore;
   policy?: ContextPolicy;
   clock?: Clock;
 }
@@ -27,13 +29,14 @@ export interface GraphOptions {
 export const UNDER_RUNTIME = Symbol("under Baton's runtime");
 
 export function partsOf(workflow: Workflow, options: GraphOptions): Parts {
-  const { claims, models = {}, policy = packetPolicy, clock = () => new Date() } = options;
+  const { claims, store, models = {}, policy = packetPolicy, clock = () => new Date() } = options;
   const standIn = workflow.standIn && new StandInModel(workflow.standIn);
   const underRuntime = UNDER_RUNTIME in options;
   return {
     workflow,
     claims,
     attachments: options.attachments ?? memoryAttachments(),
+    store,
     policy,
     clock,
     underRuntime,

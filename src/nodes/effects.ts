@@ -126,7 +126,7 @@ export function withoutDraft(args: JsonObject, field = ""): JsonObject {
 
 /** The second argument of an effect's functions. */
 export function callOf({ id }: Effect, step: Step): EffectCall {
-  return { idempotencyKey: id, context: trustedContext(step), sessionId: step.sessionId };
+  return { idempotencyKey: id, context: trustedContext(step), sessionId: step.sessionId, store: step.store };
 }
 
 /** Why an effect's precondition keeps it from running, or nothing. */

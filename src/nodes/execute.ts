@@ -7,12 +7,13 @@ import type { Update } from "../contracts/session.js";
 import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
 import { readToolOutput } from "../formats/tool-output.js";
+import { asToolRun } from "./as-tool-run.js";
 import { amountOf, callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
 import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
-import { inOrder, type NodeResult, record, type Step } from "./step.js";
+import { inOrder, type NodeResult, record, type Step, traced } from "./step.js";
 
 type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string; attachments?: Attachment[] };
 
@@ -68,10 +69,12 @@ async function run(
   args: JsonObject,
 ): Promise<Outcome> {
   const attempts = definition.idempotent ? step.workflow.limits.attempts : 1;
+  const config = traced(step.config, effect.role, effect.handoffId);
+  const once = async () => readToolOutput(await definition.run(args, callOf(effect, step)));
   for (let attempt = 1; ; attempt += 1) {
     let output: ReturnType<typeof readToolOutput>;
     try {
-      output = readToolOutput(await definition.run(args, callOf(effect, step)));
+      output = await asToolRun(effect.name, args, config, once);
     } catch (error) {
       if (attempt < attempts) continue;
       return { status: "in_doubt", outcome: `it threw: ${messageOf(error)}` };

@@ -1,4 +1,5 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
+import type { BaseStore } from "@langchain/langgraph";
 import type { Artifact } from "../contracts/artifact.js";
 import type { Attachments } from "../contracts/attachment.js";
 import type { ContextPolicy } from "../contracts/context-policy.js";
@@ -25,6 +26,7 @@ export interface Parts {
   attachments: Attachments;
   clock: Clock;
   policy: ContextPolicy;
+  store?: BaseStore;
   /** Whether every resume value comes from Baton's runtime, which alone can say who decides. */
   underRuntime: boolean;
 }
@@ -43,9 +45,12 @@ export interface NodeResult {
   goto: string | string[];
 }
 
-export function stepOf(session: Session, parts: Parts, config: RunnableConfig): Step {
+export function stepOf(session: Session, parts: Parts, given: RunnableConfig & Pick<Parts, "store">): Step {
+  // A graph that is compiled with a store polls it through every run, and drops what is asked of it after an abort.
+  const store = parts.store ?? given.store;
+  const config = { ...given, store };
   const sessionId = String(config.configurable?.thread_id);
-  return { ...parts, sessionId, session, config, now: parts.clock().toISOString() };
+  return { ...parts, store, sessionId, session, config, now: parts.clock().toISOString() };
 }
 
 /** The step as it stands once `update` is applied. */

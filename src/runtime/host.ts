@@ -1,3 +1,4 @@
+import type { Callbacks } from "@langchain/core/callbacks/manager";
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
@@ -12,9 +13,11 @@ import type { StoredSession } from "./storage/session-table.js";
 import type { Storage } from "./storage/storage.js";
 import { Thread } from "./thread.js";
 
-export interface HostOptions extends Pick<GraphOptions, "models" | "policy" | "clock"> {
+export interface HostOptions extends Pick<GraphOptions, "models" | "policy" | "clock" | "store"> {
   workflows: readonly Workflow[];
   storage: Storage;
+  /** LangChain's callbacks, such as a tracer. They see one trace for each message or decision. */
+  callbacks?: Callbacks;
   /** Told of each new event once it is stored. */
   onEvent?(event: LedgerEvent): void;
   /**
@@ -34,7 +37,7 @@ export class Host {
   private readonly graphs = new Map<Workflow, Graph>();
 
   constructor(private readonly options: HostOptions) {
-    const { storage, models, policy, clock } = options;
+    const { storage, models, policy, clock, store } = options;
     const checkpointer = copyingEvents(storage.checkpointer, this.copy);
     this.storage = storage;
     this.announcer = options.onEscalation && new Announcer(options.onEscalation.bind(options));
@@ -42,6 +45,7 @@ export class Host {
       models,
       policy,
       clock,
+      store,
       checkpointer,
       claims: storage.claims,
       attachments: storage.attachments,
@@ -73,7 +77,7 @@ export class Host {
     const parts = this.partsFor(name);
     const graph = this.graphs.get(parts.workflow) ?? createGraph(parts.workflow, this.graphOptions);
     this.graphs.set(parts.workflow, graph);
-    return new Thread(id, graph, parts, this.copy, signal);
+    return new Thread(id, graph, parts, this.copy, signal, this.options.callbacks);
   }
 
   private readonly copy = async (events: readonly LedgerEvent[]): Promise<void> => {

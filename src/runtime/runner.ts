@@ -86,7 +86,9 @@ export class Runner {
     if (options.leaveNewer) refuseIfNewer(stored, thread.parts.workflow);
     this.mayHaveUnannounced ||= mayBeUnannounced(stored);
     await sessions.begin(sessionId);
-    await (options.cancel ? thread.cancel() : thread.recover());
+    await (options.cancel
+      ? thread.cancel()
+      : thread.recover({ wasInterrupted: stored.status === "running" }));
     // An interrupted run may have begun to take a request, so none can be refused yet, and the session must stay due.
     const contextProblem = stored.status === "running" && !options.cancel && thread.contextProblem();
     if (contextProblem)

@@ -41,10 +41,12 @@ export class Runtime {
   readonly workflows: readonly Workflow[];
   /** Stores a start, a message, a decision or a claim, and leaves it for `take` or a worker. */
   readonly mailbox: Mailbox;
+  readonly store: RuntimeOptions["store"];
   private readonly host: Host;
 
   constructor(options: RuntimeOptions) {
     this.workflows = options.workflows;
+    this.store = options.store;
     this.host = new Host(options);
     this.mailbox = new Mailbox(this.host, options.approvers);
   }

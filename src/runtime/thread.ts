@@ -1,4 +1,5 @@
 import { addAbortListener } from "node:events";
+import type { Callbacks } from "@langchain/core/callbacks/manager";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
 import { describeIssues } from "../contracts/errors.js";
@@ -28,6 +29,7 @@ export class Thread {
     readonly parts: Parts,
     private readonly copy: (events: readonly LedgerEvent[]) => Promise<void>,
     private readonly signal?: AbortSignal,
+    private readonly callbacks?: Callbacks,
   ) {
     this.config = { configurable: { thread_id: sessionId }, durability: "sync" } as const;
   }
@@ -38,10 +40,11 @@ export class Thread {
   }
 
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
-  async recover(): Promise<void> {
+  async recover({ wasInterrupted = true } = {}): Promise<void> {
     const unfinished = await this.catchUp();
     if (this.session?.ledger.phase === "cancelled" || this.contextProblem()) return;
-    if (unfinished) await this.run(null);
+    // A session that came to rest on a pause only pauses again, which is not worth a trace.
+    if (unfinished) await this.run(null, wasInterrupted ? this.callbacks : []);
     // LangGraph drops a handoff to a role that the workflow no longer has. Review finds that it was never answered.
     else if (this.session?.tasks.some(({ status }) => status.is === "running"))
       await this.run(new Command({ goto: "review" }));
@@ -84,7 +87,7 @@ export class Thread {
     await this.load();
   }
 
-  private async run(input: Parameters<Graph["invoke"]>[0]): Promise<void> {
+  private async run(input: Parameters<Graph["invoke"]>[0], callbacks = this.callbacks): Promise<void> {
     const effects: Promise<unknown>[] = [];
     const configurable = {
       ...this.config.configurable,
@@ -99,6 +102,9 @@ export class Thread {
       const options = {
         ...this.config,
         configurable,
+        callbacks,
+        // LangSmith and OpenInference group traces by the first key, and Langfuse by the second.
+        metadata: { session_id: configurable.thread_id, langfuseSessionId: configurable.thread_id },
         signal: link && own.signal,
         outputKeys: State.getChannelKeys(),
       };

@@ -1,7 +1,10 @@
+import { symlink, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/cli/config.js";
 import { InputError } from "../../src/contracts/errors.js";
 import { projectWith } from "../fixtures/project.js";
+import { commandLine } from "./baton.js";
 
 async function authenticateOf(source) {
   const config = `export default { workflows: [], authenticate: ${source} };`;
@@ -36,4 +39,39 @@ test.each(["authenticate", "onEscalation"])("an %s that is no function is refuse
   });
 
   await expect(readConfig(folder)).rejects.toThrow(`${key}: expected a function`);
+});
+
+test.each([
+  ["callbacks: [class Tracer {}]", "expected a LangChain callback handler"],
+  ["store: new Map()", "expected a LangGraph store"],
+])("%s is refused", async (entry, why) => {
+  const folder = await projectWith({ "baton.config.ts": `export default { ${entry} };` });
+
+  await expect(readConfig(folder)).rejects.toThrow(why);
+});
+
+test("a command uses the config's store and callbacks, and then calls its onExit once", async () => {
+  const { cwd, baton } = await commandLine();
+  await symlink(resolve("node_modules"), join(cwd, "node_modules"), "junction");
+  await writeFile(join(cwd, "ask.json"), JSON.stringify({ messages: [{ role: "user", content: "Hello." }] }));
+  await writeFile(
+    join(cwd, "baton.config.ts"),
+    `import { setTimeout as sleep } from "node:timers/promises";
+    import { InMemoryStore } from "@langchain/langgraph";
+    import { defineWorkflow } from "baton";
+    const store = new InMemoryStore();
+    await store.put(["guests"], "latest", { name: "Ada" });
+    const run = async (_, kit) => ({ reply: (await kit.store.get(["guests"], "latest")).value.name });
+    const traces = [];
+    export default {
+      workflows: [defineWorkflow({ name: "door", roles: { host: { purpose: "Greet.", run } } })],
+      store,
+      callbacks: [{ handleChainEnd: async (_, id, parent) => parent ?? traces.push(await sleep(500)) }],
+      onExit: () => console.error("traces: " + traces.length),
+    };`,
+  );
+
+  const { stdout, stderr } = await baton("run", "door", "ask.json", "--json");
+
+  expect([JSON.parse(stdout).reply, stderr]).toEqual(["Ada", "traces: 1\n"]);
 });

@@ -1,4 +1,5 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import { InMemoryStore } from "@langchain/langgraph";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import type { Clock } from "../../contracts/time.js";
 import type { Usage } from "../../contracts/usage.js";
@@ -54,7 +55,15 @@ export class Trial {
     const relayed = refit(given, { role: (role) => ({ ...role, model: relay(role.model) }) });
     const { policy, workflow = relayed } = this.arm.prepare(relayed, models);
     const onEvent = (event: LedgerEvent) => this.events.push({ ...event, ms: this.elapsed() });
-    return { workflows: [workflow], storage: memoryStorage(), models, policy, clock, onEvent };
+    return {
+      workflows: [workflow],
+      storage: memoryStorage(),
+      store: new InMemoryStore(),
+      models,
+      policy,
+      clock,
+      onEvent,
+    };
   }
 
   /** The model of a plain agent, or of a simulated user, whose calls are not charged to the arm. */

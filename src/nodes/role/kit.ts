@@ -127,6 +127,7 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
   const forCode: RoleKit = {
     context,
     signal: config.signal,
+    store: step.store,
     async call(tool, input) {
       const { name, args, content } = await callTool(
         String(typeof tool === "object" ? tool.name : tool),
