@@ -29,6 +29,7 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
   resolve: {
     alias: {
       "baton/a2a": resolve(import.meta.dirname, "src/a2a/index.ts"),
+      "baton/mcp": resolve(import.meta.dirname, "src/mcp/index.ts"),
       baton: resolve(import.meta.dirname, "src/index.ts"),
     },
   },

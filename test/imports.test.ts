@@ -6,7 +6,7 @@ import { TESTS_THAT_NEED } from "./optional-parts.js";
 
 /** A folder of `src` imports only from those before it. */
 const LAYERS =
-  "contracts formats packets ledger models nodes graph runtime workflows evals worker a2a console cli".split(
+  "contracts formats packets ledger models nodes graph runtime mcp workflows evals worker a2a console cli".split(
     " ",
   );
 
@@ -15,6 +15,7 @@ const REGISTERED_IN = {
   worker: ["src/cli/commands/worker.ts", "src/cli/queue-flag.ts"],
   a2a: ["src/cli/commands/serve.ts", "src/cli/import-default.ts"],
   console: ["src/cli/commands/serve.ts"],
+  mcp: ["src/cli/import-default.ts"],
   workflow: ["src/workflows/index.ts", "src/studio.ts"],
 };
 
@@ -54,10 +55,10 @@ test("src imports nothing from outside src", () => {
   );
 });
 
-test("the worker, A2A, the console and each workflow are imported only where they are registered", () => {
+test("the worker, A2A, MCP, the console and each workflow are imported only where they are registered", () => {
   const strays = imports.filter(({ file, target }) => {
     const [folder, part = "workflow"] =
-      /^src\/(?:(worker|a2a|console)|workflows\/[^/]+)\//.exec(target) ?? [];
+      /^src\/(?:(worker|a2a|mcp|console)|workflows\/[^/]+)\//.exec(target) ?? [];
     return (
       folder && !file.startsWith(folder) && !file.startsWith("test/") && !REGISTERED_IN[part].includes(file)
     );

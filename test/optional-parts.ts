@@ -23,6 +23,7 @@ export const TESTS_THAT_NEED = {
     "studio.studio.",
   ],
   "src/workflows/procurement": ["workflows/procurement.", "console/console.browser.", "docs/"],
+  "src/mcp": ["mcp/", "docs/"],
   "src/worker": ["worker/", "chaos/", "console/queue.", "docs/"],
   "src/a2a": ["a2a/", "docs/"],
   "src/console": ["console/", "a2a/", "docs/"],

@@ -7,6 +7,7 @@ export async function importDefault(path: string, name: string): Promise<unknown
   const virtualModules = {
     baton: await import("../index.js"),
     "baton/a2a": await import("../a2a/index.js"),
+    "baton/mcp": await import("../mcp/index.js"),
   };
   try {
     const jiti = createJiti(path, { virtualModules, tsconfigPaths: true });
