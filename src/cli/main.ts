@@ -56,6 +56,16 @@ try {
   await runExitHooks();
 }
 
+// The command is over, but a workflow's code may hold a connection open, or have ignored its abort.
+setTimeout(exitOnceWritten, 1000).unref();
+
+/** Exiting at once would cut off traces that are still being sent, and output that a slow reader has yet to take. */
+async function exitOnceWritten(): Promise<void> {
+  await (await import("@langchain/core/callbacks/promises")).awaitAllCallbacks();
+  for (const stream of [process.stdout, process.stderr]) await new Promise((done) => stream.write("", done));
+  process.exit();
+}
+
 /** Says what went wrong, and returns the exit code: 2 for bad input, and 1 for anything else. */
 function showError(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

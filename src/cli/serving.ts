@@ -7,8 +7,6 @@ export async function untilStopped(serve: (stop: AbortSignal) => Promise<void>):
   // The listeners stay after the first signal, since under npm one Ctrl-C arrives twice.
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop.abort());
   await serve(stop.signal);
-  // A role that ignores its abort would keep the process alive.
-  setTimeout(() => process.exit(), 1000).unref();
 }
 
 /** One line for each thing that a worker reports. */
