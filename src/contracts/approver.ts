@@ -32,7 +32,6 @@ export function beyondAuthority(
 ): string | undefined {
   if (workflows && !workflows.includes(workflow)) return `${name} has no authority in ${workflow}`;
   if (action && may && !may.includes(action)) return `${name} may not ${action.replace("_", " ")}`;
-  // Written so that an amount that is no number is over every limit.
-  const isWithin = limit === undefined || amount === undefined || Math.abs(amount) <= limit;
-  return isWithin ? undefined : `${amount} is over ${name}'s limit of ${limit}`;
+  if (limit === undefined || amount === undefined || Math.abs(amount) <= limit) return undefined;
+  return `${Number.isNaN(amount) ? "the amount is unknown, and may be" : `${amount} is`} over ${name}'s limit of ${limit}`;
 }

@@ -21,6 +21,8 @@ const RESERVED_FOR_ROLES = [...NODES, "staff", ...RESERVED_CHANNELS];
 const RESERVED_FOR_TOOLS = ["return_packet", "open_artifact"];
 
 const count = z.int().positive();
+/** A timer of Node's that is set for longer than about 24 days fires at once. */
+const Timer = Duration.refine((time) => milliseconds(time) <= milliseconds("24d"), "must be 24d or less");
 const Numbers = z.object({
   version: count,
   limits: z.strictObject({
@@ -29,8 +31,8 @@ const Numbers = z.object({
     tokens: count,
     toolRounds: count,
     ackWithin: Duration,
-    // A timer of Node's that is set for longer than about 24 days fires at once.
-    returnWithin: Duration.refine((time) => milliseconds(time) <= milliseconds("24d"), "must be 24d or less"),
+    returnWithin: Timer,
+    callWithin: Timer,
     decideWithin: Duration.optional(),
     controllerBudget: count,
   }),

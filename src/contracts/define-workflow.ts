@@ -73,6 +73,7 @@ const DEFAULT_LIMITS: Limits = {
   toolRounds: 8,
   ackWithin: "5m",
   returnWithin: "1h",
+  callWithin: "5m",
   controllerBudget: 1200,
 };
 

@@ -51,6 +51,11 @@ export function argumentsShown({ effect }: Pick<Escalation, "effect">): JsonObje
   return Object.fromEntries(effect?.arguments.map(({ name, value }) => [name, value]) ?? []);
 }
 
+/** What an approver's limit must cover as the question stands. It is `NaN` if money is at stake and the sum unknown. */
+export function amountShown({ effect }: Pick<Escalation, "effect">): number | undefined {
+  return effect?.amount ?? (effect?.risk === "money" ? Number.NaN : undefined);
+}
+
 export function isRaisedIn(turn: number, { envelope }: Escalation): boolean {
   return envelope.runId === runIdOf(envelope.sessionId, turn);
 }

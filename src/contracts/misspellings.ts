@@ -50,8 +50,8 @@ const EFFECT: (keyof EffectDefinition)[] = [
 ];
 
 /**
- * Nothing type-checks what the command line loads, and an effect with an `ammount` would be bound by no approver's
- * limit. A key that is nearly an optional one may still be its author's own, so these are warnings and not faults.
+ * Nothing type-checks what the command line loads, and an effect with a `precondtion` would run
+ * unchecked. A key that is nearly an optional one may still be its author's own, so these are warnings and not faults.
  */
 export function misspellingsIn(definition: Definition): string[] {
   const roles = Object.entries(definition.roles);

@@ -43,6 +43,8 @@ export interface EffectCall<Context = JsonObject> {
   sessionId: string;
   /** LangGraph's store, which outlasts sessions, if the host was given one. */
   store?: BaseStore;
+  /** Aborted when `limits.callWithin` has passed, or the session is cancelled. Baton always gives one. */
+  signal?: AbortSignal;
 }
 
 export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
@@ -62,7 +64,7 @@ export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   madeUp?: readonly string[];
   /** What the approver is asked. */
   question?(args: Args): string;
-  /** How much is at stake. An approver who has a limit may approve only up to it. */
+  /** How much is at stake. An approver who has a limit may approve only up to it, and no `money` effect without it. */
   amount?(args: Args): number;
   /** Lets the user confirm in place of staff. `facts` are the confirmed ones, so no claim can sway it. */
   confirmedBy?(args: Args, known: { facts: readonly Fact[]; context: NoInfer<Context> }): "staff" | "user";
@@ -207,6 +209,8 @@ export interface Limits {
   ackWithin: Duration;
   /** How long a role may work on one handoff. Then it is sent again, and the late return is refused. */
   returnWithin: Duration;
+  /** How long to wait for one call to a tool, a check, an effect's function, `onEscalation` or `onCancel`. */
+  callWithin: Duration;
   /** How long a person has to decide. Then the question is asked afresh. Default: no deadline. */
   decideWithin?: Duration;
   /** The ceiling on the controller's packet, in tokens. */

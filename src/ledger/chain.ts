@@ -27,7 +27,7 @@ const PHASE_AFTER: Record<Exclude<Entry["type"], "turn.ended" | "session.forgott
 };
 
 function phaseAfter(entry: Entry, before: Phase): Phase {
-  if (entry.type === "session.forgotten") return before;
+  if (entry.type === "session.forgotten" || before === "cancelled") return before;
   if (entry.type === "turn.ended") return entry.payload.status;
   if (entry.type === "decision.made" && entry.payload.resumesAt === "execute") return "executing";
   return PHASE_AFTER[entry.type];

@@ -25,11 +25,19 @@ export function closes(event: LedgerEvent, escalationId: string): boolean {
   return event.type === "session.cancelled";
 }
 
+/** The event that ended the wait for an escalation. One that was raised after a cancellation outlasts that. */
+export function closingOf(events: readonly LedgerEvent[], id: string): LedgerEvent | undefined {
+  const raised = events.findIndex(
+    (event) => event.type === "escalation.raised" && event.payload?.escalation.id === id,
+  );
+  return events.find((event, index) => index > raised && event.payload && closes(event, id));
+}
+
 /** The escalations that these events of one session raise and leave open. */
 export function raisedIn(events: readonly LedgerEvent[]): Escalation[] {
   return events
     .flatMap((event) => (event.type === "escalation.raised" ? event.payload.escalation : []))
-    .filter(({ id }) => !events.some((event) => closes(event, id)));
+    .filter(({ id }) => !closingOf(events, id));
 }
 
 export interface Erasure {

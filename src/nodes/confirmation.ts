@@ -8,6 +8,7 @@ import { jsonLine, oneLine } from "../packets/one-line.js";
 import { callOf, dropCallers, exactArguments, objectionTo, questionOn, settle } from "./effects.js";
 import { readAnswer } from "./intake/read-answer.js";
 import { inOrder, record, type Step, trustedContext } from "./step.js";
+import { inTime } from "./time-limit.js";
 
 export const NOT_CONFIRMED = "the user did not confirm it as it stood";
 
@@ -64,7 +65,8 @@ async function describe(step: Step, effect: Effect): Promise<string> {
   const definition = step.workflow.effects.get(effect.name);
   const args = exactArguments(effect, step);
   try {
-    const worded = await definition?.confirmation?.(args, callOf(effect, step));
+    const word = (signal: AbortSignal) => definition?.confirmation?.(args, callOf(effect, step, signal));
+    const worded = await inTime(step.workflow, word, step.config.signal);
     if (worded) return worded;
   } catch {
     // The exact arguments can always be shown instead.

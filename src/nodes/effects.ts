@@ -11,6 +11,7 @@ import { factsOutdatedBy } from "../packets/tool-facts.js";
 import { withdrawEscalation } from "./escalate.js";
 import { whyVoid } from "./gate.js";
 import { addTask, dropTasks, factsNow, inOrder, record, type Step, trustedContext } from "./step.js";
+import { inTime } from "./time-limit.js";
 
 /** Records how an effect ended. Words that assumed that it would run are dropped if it has not. */
 export const settle =
@@ -125,15 +126,23 @@ export function withoutDraft(args: JsonObject, field = ""): JsonObject {
 }
 
 /** The second argument of an effect's functions. */
-export function callOf({ id }: Effect, step: Step): EffectCall {
-  return { idempotencyKey: id, context: trustedContext(step), sessionId: step.sessionId, store: step.store };
+export function callOf({ id }: Effect, step: Step, signal: AbortSignal): EffectCall {
+  return {
+    idempotencyKey: id,
+    context: trustedContext(step),
+    sessionId: step.sessionId,
+    store: step.store,
+    signal,
+  };
 }
 
 /** Why an effect's precondition keeps it from running, or nothing. */
 export async function objectionTo(effect: Effect, step: Step): Promise<string | undefined> {
   const definition = step.workflow.effects.get(effect.name);
   try {
-    return await definition?.precondition?.(exactArguments(effect, step), callOf(effect, step));
+    const check = (signal: AbortSignal) =>
+      definition?.precondition?.(exactArguments(effect, step), callOf(effect, step, signal));
+    return await inTime(step.workflow, check, step.config.signal);
   } catch (error) {
     return `its precondition could not be checked: ${messageOf(error)}`;
   }
@@ -148,10 +157,16 @@ export function questionOn(definition: EffectDefinition, args: JsonObject): stri
   }
 }
 
-/** What an approver's limit must cover. An amount that cannot be worked out is over every limit. */
+/** What an approver's limit must cover. It is `NaN` if it is unknown, which no limit covers. */
 export function amountOf(definition: EffectDefinition | undefined, args: JsonObject): number | undefined {
+  if (!definition?.amount) return definition?.risk === "money" ? Number.NaN : undefined;
   try {
-    return definition?.amount && Number(definition.amount(args));
+    // `Number` and arithmetic read `null` and blank text as 0, which would be within every limit.
+    const amount = Number(String(definition.amount(args)).trim() || Number.NaN);
+    const hasBlank = Object.values(args).some(
+      (value) => value === null || (typeof value === "string" && !value.trim()),
+    );
+    return amount === 0 && hasBlank ? Number.NaN : amount;
   } catch {
     return Number.NaN;
   }

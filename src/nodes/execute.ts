@@ -1,6 +1,6 @@
 import { type Attachment, storeAttachments, whyOverLimit } from "../contracts/attachment.js";
 import { digest } from "../contracts/digest.js";
-import { type Effect, isToRun, latestEffects } from "../contracts/effect.js";
+import { type Effect, isOpen, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { Update } from "../contracts/session.js";
@@ -14,6 +14,7 @@ import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
 import { traceArguments } from "./review/trace-arguments.js";
 import { inOrder, type NodeResult, record, type Step, traced } from "./step.js";
+import { inTime } from "./time-limit.js";
 
 type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string; attachments?: Attachment[] };
 
@@ -46,8 +47,8 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
   if (!claim) {
     if (!holds) return "void";
     const objection = await objectionTo(effect, step);
-    if (objection) return { status: "failed", outcome: objection };
     step.config.signal?.throwIfAborted();
+    if (objection) return { status: "failed", outcome: objection };
     await listRun(effect, argsDigest, step);
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
     if (isOurs) return run(step, effect, definition, args);
@@ -61,7 +62,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
   return { status: "in_doubt", outcome: NEVER_REPORTED };
 }
 
-/** An error does not show that nothing happened, so only an idempotent effect is tried again. */
+/** An error or a time-out does not show that nothing happened, so only an idempotent effect is tried again. */
 async function run(
   step: Step,
   effect: Effect,
@@ -70,14 +71,22 @@ async function run(
 ): Promise<Outcome> {
   const attempts = definition.idempotent ? step.workflow.limits.attempts : 1;
   const config = traced(step.config, effect.role, effect.handoffId);
-  const once = async () => readToolOutput(await definition.run(args, callOf(effect, step)));
+  // An abort of the run lets an effect finish. Only cancelling the session does not.
+  const cancelled: AbortSignal | undefined = step.config.configurable?.cancelled;
   for (let attempt = 1; ; attempt += 1) {
     let output: ReturnType<typeof readToolOutput>;
+    let given: AbortSignal | undefined;
+    const call = async (signal: AbortSignal) => {
+      given = signal;
+      const returned = readToolOutput(await definition.run(args, callOf(effect, step, signal)));
+      if (signal.aborted) await reportLate(step, effect, returned.text);
+      return returned;
+    };
     try {
-      output = await asToolRun(effect.name, args, config, once);
+      output = await asToolRun(effect.name, args, config, () => inTime(step.workflow, call, cancelled));
     } catch (error) {
       if (attempt < attempts) continue;
-      return { status: "in_doubt", outcome: `it threw: ${messageOf(error)}` };
+      return { status: "in_doubt", outcome: `${given?.aborted ? "" : "it threw: "}${messageOf(error)}` };
     }
     // The effect has taken hold, so attachments that are over the limit cannot fail it.
     const excess = whyOverLimit(output.attachments);
@@ -85,6 +94,16 @@ async function run(
     await step.claims.settle(effect.id, outcome);
     const kept = excess ? undefined : await storeAttachments(output, step.attachments, step.sessionId);
     return { status: "done", outcome, attachments: kept?.attachments };
+  }
+}
+
+/** Nobody waits for this outcome any more. The session's next runner finds it in the claim, and ends the doubt. */
+async function reportLate({ claims, config }: Step, { id, name }: Effect, outcome: string): Promise<void> {
+  try {
+    await claims.settle(id, outcome);
+    await config.configurable?.onLateOutcome?.();
+  } catch (error) {
+    process.emitWarning(`${name} (${id}) took hold late, and that could not be stored: ${messageOf(error)}`);
   }
 }
 
@@ -110,16 +129,32 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string) {
   });
 }
 
-/** Stops a session for good. Nothing more runs, and the claims say truly what became of each open effect. */
+/** Stops a session for good. The claims say what became of each open effect, and staff are asked where they cannot. */
 export async function cancel(step: Step): Promise<Update> {
   const { effects, turn } = step.session;
   const settlements = latestEffects(effects)
-    .filter(isToRun)
+    .filter(isOpen)
     .map(async (effect) => {
       const claim = await step.claims.find(effect.id);
+      const isKnown = typeof claim?.outcome === "string";
+      if (effect.status === "in_doubt" && !isKnown) return undefined;
       if (!claim) return settle(effect, "withdrawn", "the session was cancelled");
-      return settle(effect, claim.outcome === null ? "in_doubt" : "done", claim.outcome ?? NEVER_REPORTED);
+      return settle(effect, isKnown ? "done" : "in_doubt", claim.outcome ?? NEVER_REPORTED);
     });
   const ended = { pending: [], tasks: [], deliveries: [], holder: null, turn: newTurn(turn.number) };
-  return inOrder(step, ...(await Promise.all(settlements)), ended, record("session.cancelled", {}));
+  return inOrder(
+    step,
+    ...(await Promise.all(settlements)),
+    ended,
+    record("session.cancelled", {}),
+    askOfDoubts,
+  );
+}
+
+function askOfDoubts(step: Step): Update {
+  const doubted = latestEffects(step.session.effects).filter(({ status }) => status === "in_doubt");
+  return inOrder(
+    step,
+    ...doubted.map((each) => askWhetherItHappened(step, each, each.outcome ?? NEVER_REPORTED)),
+  );
 }

@@ -1,5 +1,7 @@
 import { messageOf } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
+import type { Workflow } from "../contracts/workflow.js";
+import { inTime } from "../nodes/time-limit.js";
 import type { RestingState, StoredSession } from "./storage/session-table.js";
 
 /** A session has this `wakeAt` until its questions are announced, so that it is still due after a crash. */
@@ -25,6 +27,7 @@ export class Announcer {
 
   /** Announces each question once in a batch. Only the batch's last runner gets the resting state back, to store it. */
   async announce(
+    workflow: Workflow,
     sessionId: string,
     questions: readonly Escalation[],
     restingState?: RestingState,
@@ -36,7 +39,7 @@ export class Announcer {
     for (const question of questions) {
       if (batch.told.has(question.id)) continue;
       batch.told.add(question.id);
-      await this.tell(sessionId, question);
+      await this.tell(workflow, sessionId, question);
     }
     batch.runners -= 1;
     if (batch.runners > 0) return undefined;
@@ -44,9 +47,9 @@ export class Announcer {
     return batch.restingState;
   }
 
-  private async tell(sessionId: string, question: Escalation): Promise<void> {
+  private async tell(workflow: Workflow, sessionId: string, question: Escalation): Promise<void> {
     try {
-      await this.helpdesk({ ...question, sessionId });
+      await inTime(workflow, () => this.helpdesk({ ...question, sessionId }));
     } catch (error) {
       process.emitWarning(
         `onEscalation failed for ${question.id} of session ${sessionId}: ${messageOf(error)}`,

@@ -1,5 +1,6 @@
 import { messageOf, RefusedError } from "../contracts/errors.js";
 import { readable } from "../ledger/events.js";
+import { inTime } from "../nodes/time-limit.js";
 import type { Host } from "./host.js";
 
 /** Calls the `onCancel` of each role that a cancelled session has handed off to. One failure stops no other. */
@@ -10,7 +11,7 @@ export async function cancelRoles(host: Host, sessionId: string): Promise<void> 
   const failures: string[] = [];
   for (const [role, envelope] of latest) {
     try {
-      await workflow.roles.get(role)?.onCancel?.(envelope);
+      await inTime(workflow, () => workflow.roles.get(role)?.onCancel?.(envelope));
     } catch (error) {
       failures.push(`${role} (${messageOf(error)})`);
     }

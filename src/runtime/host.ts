@@ -1,17 +1,20 @@
+import { randomUUID } from "node:crypto";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { LedgerEvent, LedgerHead } from "../contracts/ledger-event.js";
+import type { Session } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { createGraph, type Graph } from "../graph/graph.js";
 import { type GraphOptions, partsOf, UNDER_RUNTIME } from "../graph/options.js";
 import type { Parts } from "../nodes/step.js";
 import { Announcer } from "./announcer.js";
+import { versionsOf } from "./resting-state.js";
 import type { StoredSession } from "./storage/session-table.js";
 import type { Storage } from "./storage/storage.js";
-import { Thread } from "./thread.js";
+import { type Signals, Thread } from "./thread.js";
 
 export interface HostOptions extends Pick<GraphOptions, "models" | "policy" | "clock" | "store"> {
   workflows: readonly Workflow[];
@@ -35,6 +38,7 @@ export class Host {
   readonly listeners = new Map<string, (event: LedgerEvent) => void>();
   private readonly graphOptions: GraphOptions & { [UNDER_RUNTIME]: true };
   private readonly graphs = new Map<Workflow, Graph>();
+  private readonly noted = new Set<Workflow>();
 
   constructor(private readonly options: HostOptions) {
     const { storage, models, policy, clock, store } = options;
@@ -73,11 +77,36 @@ export class Host {
     throw new InputError(`No question has the id ${escalationId}. The inbox lists those that wait.`);
   }
 
-  threadOf({ id, workflow: name }: Pick<StoredSession, "id" | "workflow">, signal?: AbortSignal): Thread {
+  /** How many messages a session had when it last read or wrote one. This does not load its history. */
+  async messagesIn(sessionId: string): Promise<number> {
+    const saved = await this.storage.checkpointer.getTuple({ configurable: { thread_id: sessionId } });
+    return (saved?.checkpoint.channel_values.progress as Session["progress"] | undefined)?.heard ?? 0;
+  }
+
+  /** Stores a request that has no content, and whose answer nobody reads. */
+  async ask(sessionId: string, type: "cancel" | "wake", id: string = randomUUID()): Promise<void> {
+    const request = { id, sessionId, receivedAt: this.now(), slot: null, refusal: null, body: { type } };
+    await this.storage.reconnecting(() => this.storage.requests.add(request));
+  }
+
+  /** Records, once, that this version of a workflow and its policy has run. */
+  async noteVersions(workflow: Workflow): Promise<void> {
+    if (!this.noted.has(workflow))
+      await this.storage.sessions.noteVersions(workflow.name, versionsOf(workflow));
+    this.noted.add(workflow);
+  }
+
+  threadOf({ id, workflow: name }: Pick<StoredSession, "id" | "workflow">, signals: Signals = {}): Thread {
     const parts = this.partsFor(name);
     const graph = this.graphs.get(parts.workflow) ?? createGraph(parts.workflow, this.graphOptions);
     this.graphs.set(parts.workflow, graph);
-    return new Thread(id, graph, parts, this.copy, signal, this.options.callbacks);
+    const { callbacks } = this.options;
+    return new Thread(id, graph, parts, {
+      ...signals,
+      callbacks,
+      copy: this.copy,
+      wake: () => this.ask(id, "wake"),
+    });
   }
 
   private readonly copy = async (events: readonly LedgerEvent[]): Promise<void> => {

@@ -14,7 +14,7 @@ import { tryEdit } from "../nodes/human/edit.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
 import { decisionSlot, whoWasFirst, whySettled } from "./question.js";
-import { checkAnswer, notDecided, QuestionClosedError, wasCancelled } from "./refusals.js";
+import { checkAnswer, notDecided, QuestionClosedError, wasCancelled, whyFull } from "./refusals.js";
 import { BusyError } from "./storage/locks.js";
 import type { RequestBody, StoredResume } from "./storage/request-table.js";
 import type { StoredSession } from "./storage/session-table.js";
@@ -103,6 +103,8 @@ export class Mailbox {
       this.host.partsFor(stored.workflow);
       if (stored.dropped) throw new GoneError(stored);
       if (stored.status === "cancelled") throw new RefusedError(wasCancelled(sessionId));
+      const full = whyFull(sessionId, (await this.host.messagesIn(sessionId)) + 1);
+      if (full) throw new RefusedError(full);
       const { attachments } = await this.storeAttachments(sessionId, message);
       const body = { type: "vouched", resume, identity: "asserted", ...attaching(attachments) } as const;
       return (await this.store(stored, body, undefined, requestId)).receipt;

@@ -1,7 +1,7 @@
 import { DECISIONS } from "../contracts/decision.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
-import { closes, readable } from "../ledger/events.js";
+import { closingOf, readable } from "../ledger/events.js";
 import { tell } from "../ledger/replay/story.js";
 import type { StoredRequest } from "./storage/request-table.js";
 
@@ -14,10 +14,6 @@ export function raisingOf(events: readonly LedgerEvent[], id: string) {
 export function claimantOf(events: readonly LedgerEvent[], id: string): string | null {
   const claim = readable(events, "escalation.claimed").findLast(({ payload }) => payload.escalationId === id);
   return claim?.actor ?? null;
-}
-
-export function closingOf(events: readonly LedgerEvent[], id: string): LedgerEvent | undefined {
-  return events.find((event) => event.payload && closes(event, id));
 }
 
 /** The question that was raised in place of one that expired or was outdated. */

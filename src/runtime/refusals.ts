@@ -1,5 +1,6 @@
 import type { Claiming, Decision } from "../contracts/decision.js";
 import { InputError, RefusedError } from "../contracts/errors.js";
+import { INPUT_LIMITS } from "../contracts/limits.js";
 import { faultIn } from "../nodes/human/decide.js";
 import { lapsesIn, lapseThatVoids } from "../nodes/human/lapses.js";
 import { stepOf } from "../nodes/step.js";
@@ -14,6 +15,16 @@ export function notDecided(why: string): string {
 
 export function wasCancelled(sessionId: string): string {
   return `Session ${sessionId} was cancelled.`;
+}
+
+/** Why a session cannot take a message that would bring it to these sizes, or nothing if it can. */
+export function whyFull(sessionId: string, messages: number, characters = 0): string | undefined {
+  const { messagesInConversation, charactersInConversation } = INPUT_LIMITS;
+  const limit =
+    (messages > messagesInConversation && `${messagesInConversation} messages`) ||
+    (characters > charactersInConversation && `${charactersInConversation} characters`);
+  if (!limit) return undefined;
+  return `Session ${sessionId} cannot take this message, since a conversation is limited to ${limit}. The session is unchanged, and its questions can still be decided. Send the message to a new session.`;
 }
 
 export function neverStarted(sessionId: string): string {

@@ -50,7 +50,7 @@ export async function forget(storage: Storage, id: string, now: Time): Promise<v
     const record = (type: "session.cancelled" | "session.forgotten") => {
       end = chain(end, { type, actor: "caller", handoffId: null, payload: {} }, id, now);
     };
-    if (!FINISHED.includes(head.phase)) record("session.cancelled");
+    if (!FINISHED.includes(head.phase) || stored?.status === "waiting") record("session.cancelled");
     record("session.forgotten");
     await storage.sessions.erase(id, end.tail);
     await refreshTally(storage, id);

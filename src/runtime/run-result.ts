@@ -41,6 +41,6 @@ export function resultOf(session: Session): JsonObject {
 }
 
 export function statusOf({ pending, ledger: { phase } }: Session): RunResult["status"] {
-  if (pending.length > 0) return "waiting";
+  if (pending.length > 0 && phase !== "cancelled") return "waiting";
   return phase === "done" || phase === "cancelled" ? phase : "failed";
 }

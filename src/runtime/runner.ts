@@ -1,14 +1,16 @@
 import { RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
+import type { Workflow } from "../contracts/workflow.js";
 import { raisedIn } from "../ledger/events.js";
 import { lapsesIn } from "../nodes/human/lapses.js";
 import { mayBeUnannounced, UNANNOUNCED } from "./announcer.js";
+import { isToBeCancelled, watchForCancellation } from "./cancellation.js";
 import { asRunOf } from "./enclosing-run.js";
 import { GoneError, type Host } from "./host.js";
 import { refuseIfNewer, restingStateOf } from "./resting-state.js";
 import type { WaitingRequest } from "./storage/request-table.js";
-import type { RestingState } from "./storage/session-table.js";
+import type { RestingState, StoredSession } from "./storage/session-table.js";
 import type { RunOptions } from "./stream.js";
 import { eventsOfRequest, takeRequest } from "./take-request.js";
 import { refreshTally } from "./tally.js";
@@ -20,8 +22,6 @@ const TALLIED_AT_ONCE = 500;
 export interface RunnerOptions extends RunOptions {
   /** The caller's own request. Those that came after it are left to their own callers. */
   requestId?: string;
-  /** Stops the session, in place of carrying it on. */
-  cancel?: boolean;
   /** How long to wait for another runner to finish. Default: the storage's. */
   waitMs?: number;
   /** Announces all the session's questions, and not only the new ones. */
@@ -39,6 +39,7 @@ export class Runner {
   private readonly events: LedgerEvent[] = [];
   /** The events that its caller is told of, which leave out those of other callers' requests. */
   readonly callerEvents: LedgerEvent[] = [];
+  private workflow: Workflow | undefined;
   /** The id of the request that is being taken. */
   private taking: string | undefined;
   /** Its caller's request ran here from its start, so the caller has missed none of its events. */
@@ -54,25 +55,34 @@ export class Runner {
     private readonly options: RunnerOptions,
   ) {}
 
-  /** If the connection or the lock is lost, it starts over from what is stored. */
   async run(): Promise<Thread> {
-    const { storage, listeners } = this.host;
-    const { signal, waitMs } = this.options;
-    const work = () => {
-      listeners.set(this.sessionId, this.hear);
-      return asRunOf(storage, this.sessionId, () => this.work()).finally(() =>
-        listeners.delete(this.sessionId),
-      );
-    };
-    const wait = { signal, ...(waitMs !== undefined && { waitMs }) };
+    const cancel = new AbortController();
     try {
-      return await storage.reconnecting(() => storage.withSession(this.sessionId, work, wait), signal);
+      return await this.underLock(cancel);
+    } catch (error) {
+      if (!cancel.signal.aborted) throw error;
+      // The session is ended under a new lock, whose fence keeps out whatever the aborted run was still writing.
+      return await this.underLock(new AbortController());
     } finally {
       await this.announce();
     }
   }
 
-  private async work(): Promise<Thread> {
+  /** If the connection or the lock is lost, it starts over from what is stored. */
+  private underLock(cancel: AbortController): Promise<Thread> {
+    const { storage, listeners } = this.host;
+    const { signal, waitMs } = this.options;
+    const work = () => {
+      listeners.set(this.sessionId, this.hear);
+      return asRunOf(storage, this.sessionId, () => this.work(cancel)).finally(() =>
+        listeners.delete(this.sessionId),
+      );
+    };
+    const wait = { signal, ...(waitMs !== undefined && { waitMs }) };
+    return storage.reconnecting(() => storage.withSession(this.sessionId, work, wait), signal);
+  }
+
+  private async work(cancel: AbortController): Promise<Thread> {
     const { host, sessionId, options } = this;
     const { sessions, requests } = host.storage;
     const stored = await host.find(sessionId);
@@ -82,26 +92,40 @@ export class Runner {
       throw error;
     }
 
-    const thread = host.threadOf(stored, options.signal);
-    if (options.leaveNewer) refuseIfNewer(stored, thread.parts.workflow);
+    const thread = host.threadOf(stored, { signal: options.signal, cancelled: cancel.signal });
+    this.workflow = thread.parts.workflow;
+    await host.noteVersions(this.workflow);
+    if (options.leaveNewer) await refuseIfNewer(stored, this.workflow, sessions);
     this.mayHaveUnannounced ||= mayBeUnannounced(stored);
     await sessions.begin(sessionId);
-    await (options.cancel
-      ? thread.cancel()
-      : thread.recover({ wasInterrupted: stored.status === "running" }));
-    // An interrupted run may have begun to take a request, so none can be refused yet, and the session must stay due.
-    const contextProblem = stored.status === "running" && !options.cancel && thread.contextProblem();
-    if (contextProblem)
-      throw new RefusedError(
-        `${contextProblem} Its run was interrupted. Any request stays stored, so do not repeat it.`,
-      );
-    // Deadlines are checked only when no request is left, since a stored decision may have come in time.
-    if (await this.takeRequests(thread)) await this.followUpLapses(thread);
+    if (await isToBeCancelled(requests, sessionId)) {
+      await thread.cancel();
+      await this.catchUp(thread);
+    } else {
+      const stopWatching = watchForCancellation(requests, sessionId, cancel);
+      await this.carryOn(thread, stored).finally(stopWatching);
+    }
     await this.rest(thread);
     const length = this.events.at(-1)?.sequence;
     if (length && length <= TALLIED_AT_ONCE) await refreshTally(host.storage, sessionId);
     if (options.requestId && !this.hasRunOwn) await this.tellMissed(options.requestId);
     return thread;
+  }
+
+  private async carryOn(thread: Thread, { status }: StoredSession): Promise<void> {
+    await thread.recover({ wasInterrupted: status === "running" });
+    // An interrupted run may have begun to take a request, so none can be refused yet, and the session must stay due.
+    const contextProblem = status === "running" && thread.contextProblem();
+    if (contextProblem)
+      throw new RefusedError(
+        `${contextProblem} Its run was interrupted. Any request stays stored, so do not repeat it.`,
+      );
+    await this.catchUp(thread);
+  }
+
+  /** Deadlines are checked only when no request is left, since a stored decision may have come in time. */
+  private async catchUp(thread: Thread): Promise<void> {
+    if (await this.takeRequests(thread)) await this.followUpLapses(thread);
   }
 
   /** Returns whether none is left waiting. */
@@ -150,9 +174,10 @@ export class Runner {
 
   /** Questions are announced outside the session's lock, so that a helpdesk may decide at once. */
   private async announce(): Promise<void> {
-    const { host, toAnnounce, sessionId } = this;
+    const { host, toAnnounce, sessionId, workflow } = this;
+    if (!workflow) return;
     const questions = toAnnounce?.questions ?? raisedIn(this.events);
-    const rest = await host.announcer?.announce(sessionId, questions, toAnnounce?.rest);
+    const rest = await host.announcer?.announce(workflow, sessionId, questions, toAnnounce?.rest);
     if (rest) await host.storage.reconnecting(() => host.storage.sessions.reschedule(sessionId, rest));
   }
 

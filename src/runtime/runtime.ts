@@ -5,13 +5,15 @@ import { InputError, parseInput, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import { Duration, milliseconds, type Time } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
+import { closingOf } from "../ledger/events.js";
 import { type Audit, audit } from "./audit.js";
 import { cancelRoles } from "./cancel-roles.js";
+import { cancellationOf } from "./cancellation.js";
 import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
 import { Mailbox, type Receipt, type Start, type UserContent } from "./mailbox.js";
 import { InboxQuery, SessionQuery } from "./queries.js";
-import { closingOf, whySettled } from "./question.js";
+import { whySettled } from "./question.js";
 import { neverStarted, QuestionClosedError } from "./refusals.js";
 import { forget, prune } from "./retention.js";
 import { type RunResult, runResultOf } from "./run-result.js";
@@ -131,9 +133,17 @@ export class Runtime {
     }
   }
 
+  /** Stops a session for good, in whichever process it runs. Staff are asked about any effect that is left in doubt. */
   async cancel(sessionId: string): Promise<RunResult> {
     await waitForOwnRun(this.host.storage, sessionId);
-    const result = await this.run(sessionId, { cancel: true });
+    await this.host.find(sessionId);
+    await this.host.ask(sessionId, "cancel", cancellationOf(sessionId));
+    const result = await this.run(sessionId, {}).catch((error) => {
+      if (!(error instanceof BusyError)) throw error;
+      throw new BusyError(
+        `The runner of session ${sessionId} has not stopped yet. The cancellation is stored for it or the next. Cancel again to see it through.`,
+      );
+    });
     await cancelRoles(this.host, sessionId);
     return result;
   }

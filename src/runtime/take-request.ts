@@ -4,7 +4,7 @@ import type { Stamp } from "../contracts/request.js";
 import type { Session } from "../contracts/session.js";
 import { faultIn } from "../nodes/human/decide.js";
 import { whySettled } from "./question.js";
-import { neverStarted, notDecided, wasCancelled } from "./refusals.js";
+import { neverStarted, notDecided, wasCancelled, whyFull } from "./refusals.js";
 import type { WaitingRequest } from "./storage/request-table.js";
 import type { Thread } from "./thread.js";
 
@@ -17,6 +17,8 @@ export async function takeRequest(
   thread: Thread,
   ledger: LedgerStore,
 ): Promise<string | null> {
+  if (body.type === "cancel") await thread.cancel();
+  if (body.type === "cancel" || body.type === "wake") return null;
   const { session } = thread;
   const isTaken = session?.progress.lastRequest === id;
   const mark = { requestId: id, sentAt: receivedAt };
@@ -37,6 +39,9 @@ export async function takeRequest(
   if (resume.type === "message") {
     if (isTaken) return null;
     if (session.ledger.phase === "cancelled") return wasCancelled(sessionId);
+    const characters = session.messages.reduce((sum, { text }) => sum + text.length, resume.text.length);
+    const full = whyFull(sessionId, session.messages.length + 1, characters);
+    if (full) return full;
     const message = {
       role: "user",
       text: resume.text,

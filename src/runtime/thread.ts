@@ -1,7 +1,7 @@
 import { addAbortListener } from "node:events";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
-import { Command } from "@langchain/langgraph";
+import { type BaseCheckpointSaver, Command } from "@langchain/langgraph";
 import { describeIssues } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
@@ -12,7 +12,23 @@ import type { Session } from "../contracts/session.js";
 import type { Graph } from "../graph/graph.js";
 import { State, toSession, toWrites } from "../graph/state.js";
 import { cancel } from "../nodes/execute.js";
+import type { KeptRounds } from "../nodes/role/kept-rounds.js";
 import { type Parts, stepOf } from "../nodes/step.js";
+import { keptRounds, roundStore } from "./round-store.js";
+
+export interface Signals {
+  /** Stops a run, once any effect that is under way has ended. */
+  signal?: AbortSignal;
+  /** Stops a run at once. */
+  cancelled?: AbortSignal;
+}
+
+interface Hooks extends Signals {
+  callbacks?: Callbacks;
+  copy(events: readonly LedgerEvent[]): Promise<void>;
+  /** Makes the session due for a runner. */
+  wake(): Promise<void>;
+}
 
 /** One session's thread in the checkpointer, driven in the ways that are safe. All but `peek` need its lock. */
 export class Thread {
@@ -27,9 +43,7 @@ export class Thread {
     sessionId: string,
     private readonly graph: Graph,
     readonly parts: Parts,
-    private readonly copy: (events: readonly LedgerEvent[]) => Promise<void>,
-    private readonly signal?: AbortSignal,
-    private readonly callbacks?: Callbacks,
+    private readonly hooks: Hooks,
   ) {
     this.config = { configurable: { thread_id: sessionId }, durability: "sync" } as const;
   }
@@ -42,9 +56,12 @@ export class Thread {
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover({ wasInterrupted = true } = {}): Promise<void> {
     const unfinished = await this.catchUp();
-    if (this.session?.ledger.phase === "cancelled" || this.contextProblem()) return;
+    if (this.session?.ledger.phase === "cancelled") return this.pauseOnDoubts(unfinished);
+    if (this.contextProblem()) return;
     // A session that came to rest on a pause only pauses again, which is not worth a trace.
-    if (unfinished) await this.run(null, wasInterrupted ? this.callbacks : []);
+    if (unfinished && !wasInterrupted) await this.run(null, []);
+    else if (unfinished)
+      await this.run(null, this.hooks.callbacks, await keptRounds(this.checkpointer, this.config));
     // LangGraph drops a handoff to a role that the workflow no longer has. Review finds that it was never answered.
     else if (this.session?.tasks.some(({ status }) => status.is === "running"))
       await this.run(new Command({ goto: "review" }));
@@ -84,19 +101,39 @@ export class Thread {
       toWrites(this.state, step, await cancel(step), "caller"),
       "reply",
     );
-    await this.load();
+    await this.pauseOnDoubts(await this.load());
   }
 
-  private async run(input: Parameters<Graph["invoke"]>[0], callbacks = this.callbacks): Promise<void> {
+  /** All that a cancelled session still does is to wait for staff's answers on its effects in doubt. */
+  private async pauseOnDoubts(unfinished: boolean): Promise<void> {
+    if (!this.session?.pending.length || this.contextProblem()) return;
+    await this.run(unfinished ? null : new Command({ goto: "human" }));
+  }
+
+  private get checkpointer() {
+    return this.graph.checkpointer as BaseCheckpointSaver;
+  }
+
+  private async run(
+    input: Parameters<Graph["invoke"]>[0],
+    callbacks = this.hooks.callbacks,
+    kept: KeptRounds[] = [],
+  ): Promise<void> {
+    const { signal, cancelled, wake } = this.hooks;
     const effects: Promise<unknown>[] = [];
     const configurable = {
       ...this.config.configurable,
       onEffectStep: (step: Promise<unknown>) => effects.push(step),
+      onLateOutcome: wake,
       onToken: this.onToken,
+      cancelled,
+      roundStore: roundStore(this.checkpointer, kept),
     };
     // LangGraph never takes its listener off a signal, and a server's signal outlives any number of runs.
     const own = new AbortController();
-    const link = this.signal && addAbortListener(this.signal, () => own.abort(this.signal?.reason));
+    const links = [signal, cancelled].map(
+      (each) => each && addAbortListener(each, () => own.abort(each.reason)),
+    );
     try {
       // Asking for the whole state back spares loading it again.
       const options = {
@@ -105,12 +142,12 @@ export class Thread {
         callbacks,
         // LangSmith and OpenInference group traces by the first key, and Langfuse by the second.
         metadata: { session_id: configurable.thread_id, langfuseSessionId: configurable.thread_id },
-        signal: link && own.signal,
+        signal: own.signal,
         outputKeys: State.getChannelKeys(),
       };
       this.hold((await this.graph.invoke(input, options)) as State);
     } finally {
-      link?.[Symbol.dispose]();
+      for (const link of links) link?.[Symbol.dispose]();
       // The session's lock is not given up while an effect is under way, even on an abort.
       await Promise.allSettled(effects);
     }
@@ -124,7 +161,7 @@ export class Thread {
   /** Loads the session, and copies the events that a crash may have kept from the table. */
   private async catchUp(): Promise<boolean> {
     const unfinished = await this.load();
-    await this.copy(this.session?.ledger.tail ?? []);
+    await this.hooks.copy(this.session?.ledger.tail ?? []);
     return unfinished;
   }
 

@@ -4,18 +4,11 @@ import type { LedgerEvent } from "../contracts/ledger-event.js";
 import type { Message } from "../contracts/message.js";
 import { knownContext } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
+import { closingOf } from "../ledger/events.js";
 import { lapsesIn } from "../nodes/human/lapses.js";
 import type { Host } from "./host.js";
 import type { SessionStatus } from "./queries.js";
-import {
-  claimantOf,
-  closingOf,
-  decisionSlot,
-  raisingOf,
-  successorOf,
-  whoWasFirst,
-  whySettled,
-} from "./question.js";
+import { claimantOf, decisionSlot, raisingOf, successorOf, whoWasFirst, whySettled } from "./question.js";
 import { resultOf } from "./run-result.js";
 import type { StoredSession } from "./storage/session-table.js";
 

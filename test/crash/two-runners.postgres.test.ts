@@ -155,6 +155,53 @@ describe("a runner that loses its lock and carries on", () => {
   });
 });
 
+describe("cancelling a session that hangs in another process", () => {
+  it("stops its role, and both callers are told that it is cancelled", async () => {
+    const running = ana.call("start", "payout", payout("hung-role", { holdAt: "role" }));
+    await until(() => isHeld("hung-role"));
+
+    expect(await ben.call("cancel", "hung-role")).toMatchObject({ status: "cancelled", pending: [] });
+    expect(await running).toMatchObject({ status: "cancelled" });
+    expect((await ledgerOf("hung-role"))("session.cancelled")).toHaveLength(1);
+  });
+
+  async function cancelAt(holdAt, id) {
+    const running = decide(ana, await ana.call("start", "payout", payout(id, { holdAt })), "approve");
+    await until(() => isHeld(id));
+    const cancelled = await ben.call("cancel", id);
+    expect([cancelled, await running]).toMatchObject([{ status: "cancelled" }, { status: "cancelled" }]);
+    return cancelled;
+  }
+  const inboxOf = async (id) => (await ben.call("inbox")).filter(({ sessionId }) => sessionId === id);
+  const lastStatusOf = async (id) => (await ledgerOf(id))("effect.settled").at(-1).payload.effect.status;
+
+  it("withdraws an effect whose precondition hangs", async () => {
+    expect((await cancelAt("precondition", "hung-check")).pending).toEqual([]);
+    expect(await lastStatusOf("hung-check")).toBe("withdrawn");
+  });
+
+  it("asks staff about an effect that hangs, and their answer runs nothing more", async () => {
+    const cancelled = await cancelAt("before-effect", "hung-effect");
+    expect(await inboxOf("hung-effect")).toMatchObject([{ reason: "in_doubt" }]);
+
+    const answered = await decide(ben, cancelled, "answer", { happened: false });
+    expect(answered).toMatchObject({ status: "cancelled", pending: [] });
+    expect([await inboxOf("hung-effect"), modelCallsOf("hung-effect")]).toEqual([[], MODEL_CALLS]);
+  });
+
+  it("records the outcome of an effect that reports back afterwards", async () => {
+    await cancelAt("after-effect", "late");
+    release("late");
+    await until(async () => (await ben.call("read", "late")).status === "queued");
+
+    expect(await ben.call("work", "late", { waitMs: 60_000 })).toMatchObject({
+      status: "cancelled",
+      pending: [],
+    });
+    expect([await lastStatusOf("late"), timesPaid("late")]).toEqual(["done", 1]);
+  });
+});
+
 it("runs more sessions at once than the pool has connections", async () => {
   const ids = Array.from({ length: 15 }, (_, index) => `crowd-${index}`);
   const runs = ids.map((id) => ana.call("start", "payout", payout(id, { holdAt: "role" })));

@@ -159,5 +159,25 @@ describe("cancelling", () => {
     await run.session.runtime().cancel("s1");
 
     expect(await settled(run.session)).toEqual(["in_doubt"]);
+    expect(await run.session.runtime().inbox()).toMatchObject([{ reason: "in_doubt" }]);
+  });
+
+  it("keeps asking about an effect that was in doubt already, and is not pruned until that is answered", async () => {
+    const { session } = paying({ run: () => Promise.reject(new Error("timed out")) });
+    await session.decide((await session.start()).pending[0], "approve");
+    const { status, pending } = await session.runtime().cancel("s1");
+    session.wait(1);
+
+    expect([status, await session.runtime().prune("0s")]).toEqual(["cancelled", []]);
+    await expect(session.send("Hello?")).rejects.toThrow("was cancelled");
+    expect((await session.runtime().cancel("s1")).pending).toEqual(pending);
+    expect(await session.decide(pending[0], "answer", { happened: true })).toMatchObject({
+      status,
+      pending: [],
+    });
+    expect(await settled(session)).toEqual(["in_doubt", "done"]);
+    expect(await session.envelopes()).toHaveLength(1);
+    session.wait(1);
+    expect(await session.runtime().prune("0s")).toEqual(["s1"]);
   });
 });

@@ -143,6 +143,21 @@ export function describeSessions(open, query = undefined) {
       expect((await runtime.read(sessionId)).messages).toHaveLength(4);
     });
 
+    it("is left for the newer of two policies, so that a session never goes back to the older", async () => {
+      const { storage, runtime, name } = await desk();
+      const newer = new Runtime({
+        workflows: [{ ...runtime.workflows[0], policy: { version: "0-new", rules: [] } }],
+        storage,
+      });
+      const old = await runtime.start(name, { messages: said("pay") });
+      const { sessionId, pending } = await newer.start(name, { messages: said("pay") });
+      await runtime.mailbox.send(sessionId, "hurry");
+
+      await expect(runtime.work(sessionId)).rejects.toThrow(/policy 0-new of desk.* has policy 1/);
+      expect(await newer.work(sessionId)).toMatchObject({ reply: "Heard hurry", pending });
+      expect((await newer.work(old.sessionId)).pending).not.toEqual(old.pending);
+    });
+
     it("is refused if its session is cancelled first, even before it has started", async () => {
       const { runtime, name, due, paid } = await desk();
       const { sessionId } = await runtime.mailbox.start(name, { messages: said("pay") });

@@ -64,7 +64,9 @@ export class Tasks {
     const waiting = (await storage.requests.waiting(id)).map(({ id: requestId, body }) => ({
       requestId,
       text:
-        body.type === "start" ? body.messages[0]?.text : body.resume.type === "message" && body.resume.text,
+        body.type === "start"
+          ? body.messages[0]?.text
+          : body.type === "vouched" && body.resume.type === "message" && body.resume.text,
     }));
     const view = await runtime.read(id);
     const { state, parts } = statusOf(view, await storage.ledger.read(id));

@@ -24,8 +24,18 @@ const CHECKS: Record<string, (env: NodeJS.ProcessEnv) => CheckResult | Promise<C
   },
   package: () => checkPackage("."),
   async workflows() {
-    const names = (await loadWorkflows()).map(({ name }) => name);
-    return names.length > 0 ? ok(names.join(", ")) : note("There is none yet. `baton new NAME` writes one.");
+    const workflows = await loadWorkflows();
+    if (workflows.length === 0) return note("There is none yet. `baton new NAME` writes one.");
+    const names = workflows.map(({ name }) => name).join(", ");
+    const unbounded = workflows.flatMap(({ name, effects }) =>
+      [...effects.values()]
+        .filter(({ risk, amount }) => risk === "money" && !amount)
+        .map(
+          (effect) =>
+            `${effect.name} of ${name} has no \`amount\`, so no approver who has a limit can approve it.`,
+        ),
+    );
+    return unbounded.length > 0 ? note([names, ...unbounded].join("\n")) : ok(names);
   },
   async approvers(env) {
     const accounts = accountsFromEnv(env);

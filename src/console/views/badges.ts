@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { type Approver, beyondAuthority } from "../../contracts/approver.js";
 import type { Risk } from "../../contracts/effect.js";
-import type { Escalation } from "../../contracts/escalation.js";
+import { amountShown, type Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { type Content, tag, time } from "./parts.js";
 import { roughly } from "./text.js";
@@ -30,7 +30,8 @@ export function kindTags({ reason, effect }: Escalation): Content {
 }
 
 export function limitTag({ reason, effect }: Escalation, workflow: string, approver: Approver): Content {
-  const isOver = reason === "approval" && beyondAuthority(approver, { workflow, amount: effect?.amount });
+  const isOver =
+    reason === "approval" && beyondAuthority(approver, { workflow, amount: amountShown({ effect }) });
   return isOver ? tag("warn", "Over your limit") : null;
 }
 

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { beyondAuthority } from "../../contracts/approver.js";
 import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
-import type { Escalation } from "../../contracts/escalation.js";
+import { amountShown, type Escalation } from "../../contracts/escalation.js";
 import { findWorkflow } from "../../runtime/host.js";
 import type { Access } from "../access.js";
 import { labelled, type Option, radios, textarea } from "../forms/controls.js";
@@ -24,12 +24,12 @@ export function decideCard(
   escalation: Escalation,
   refused?: Refused,
 ): Markup {
-  const { options, reason, effect } = escalation;
+  const { options, reason } = escalation;
   const fields = decisionFields(escalation, findWorkflow(access.workflows, workflow));
   // An edit is held to the limit by its own amount, which is not known yet.
   const barred = (action: DecisionType) => {
     const runsAsShown = reason === "approval" && DECISIONS[action].effect === "approved" && action !== "edit";
-    const amount = runsAsShown ? effect?.amount : undefined;
+    const amount = runsAsShown ? amountShown(escalation) : undefined;
     return beyondAuthority(access.approver, { workflow, action, amount });
   };
   const posted = options.find((type) => type === refused?.typed.get("type"));

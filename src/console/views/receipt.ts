@@ -1,10 +1,11 @@
 import { html } from "hono/html";
 import { DECISIONS } from "../../contracts/decision.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import { closingOf } from "../../ledger/events.js";
 import { effectsIn } from "../../ledger/replay/effects.js";
 import { tell } from "../../ledger/replay/story.js";
 import { words } from "../../ledger/replay/wording.js";
-import { closingOf, raisingOf } from "../../runtime/question.js";
+import { raisingOf } from "../../runtime/question.js";
 import type { SessionView } from "../../runtime/views.js";
 import { type Content, notice, prose, type Tone } from "./parts.js";
 

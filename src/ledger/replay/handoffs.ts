@@ -10,7 +10,7 @@ import { staffHandoff } from "./staff-handoff.js";
 export function handoffsIn(events: readonly LedgerEvent[]): HandoffAccount[] {
   const byHandoff = groupBy(events, (event) => event.handoffId);
   const groups = parallelGroupsIn(events);
-  const isCancelled = events.some(({ type }) => type === "session.cancelled");
+  const cancelledAt = events.find(({ type }) => type === "session.cancelled")?.sequence ?? 0;
   const accounts: HandoffAccount[] = [];
   // The questions of this run that were withdrawn, and have not been asked again.
   let withdrawn: StaffHandoff[] = [];
@@ -30,7 +30,9 @@ export function handoffsIn(events: readonly LedgerEvent[]): HandoffAccount[] {
     if (event.stateAfter === "done" || event.stateAfter === "failed") withdrawn = [];
   }
   return accounts.map((account) =>
-    isCancelled && account.outcome === "open" ? { ...account, outcome: "cancelled" } : account,
+    account.sequence < cancelledAt && account.outcome === "open"
+      ? { ...account, outcome: "cancelled" }
+      : account,
   );
 }
 

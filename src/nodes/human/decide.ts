@@ -77,6 +77,7 @@ export function decide(
 }
 
 function nodeAfter({ type }: Decision, { session, workflow, now }: Step): string {
+  if (session.ledger.phase === "cancelled") return "human";
   // Unread messages are read before anything runs, since one may say "stop".
   if (type !== "reject" && hasFailedToRead(session)) return "intake";
   return nextStep(session, workflow, now).do === "execute" ? "execute" : "controller";

@@ -8,6 +8,7 @@ import { effectById } from "../../contracts/session.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { callOf } from "../effects.js";
 import type { Step } from "../step.js";
+import { inTime } from "../time-limit.js";
 
 /** The arguments that would run after an edit, or why the edit cannot be taken. */
 export function editedArguments(
@@ -51,7 +52,9 @@ export async function tryEdit(
   if (decision.type !== "edit" || !effect) return undefined;
   const { args } = editedArguments(decision, escalation, step.workflow);
   const definition = step.workflow.effects.get(effect.name);
-  const objection = args && (await definition?.precondition?.(args, callOf(effect, step)));
+  const check = (signal: AbortSignal) =>
+    args && definition?.precondition?.(args, callOf(effect, step, signal));
+  const objection = await inTime(step.workflow, check, step.config.signal);
   return objection && `${effect.name} would not run as edited, since ${objection}`;
 }
 

@@ -1,4 +1,4 @@
-import { interrupt } from "@langchain/langgraph";
+import { END, interrupt } from "@langchain/langgraph";
 import { z } from "zod";
 import { attaching } from "../../contracts/attachment.js";
 import { type Decision, Resume } from "../../contracts/decision.js";
@@ -35,7 +35,10 @@ export async function human(step: Step): Promise<NodeResult> {
   const { update, goto } = await take(after(step, taken), trusted);
   const isSpent = !("type" in answer) && !update.turn?.refusal;
   const spent = isSpent && { progress: { spentAnswers: [...progress.spentAnswers, fingerprintOf(answer)] } };
-  return { update: inOrder(step, taken, update, spent), goto };
+  // A cancelled session waits only to hear of its effects in doubt.
+  const ifCancelled = update.pending?.length === 0 ? END : "human";
+  const isCancelled = step.session.ledger.phase === "cancelled";
+  return { update: inOrder(step, taken, update, spent), goto: isCancelled ? ifCancelled : goto };
 }
 
 async function take(

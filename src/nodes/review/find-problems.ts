@@ -11,6 +11,7 @@ import { jsonLine, oneLine } from "../../packets/one-line.js";
 import { withDraftText, withoutDraft } from "../effects.js";
 import { list, paragraphs } from "../prompt.js";
 import { type Step, traced } from "../step.js";
+import { inTime } from "../time-limit.js";
 import { type Handoff, isInterim } from "./handoff.js";
 import { unfoundedIdentifiers } from "./trace-arguments.js";
 
@@ -29,7 +30,7 @@ export async function findProblems(
     ...findingFaults(step, handoff),
     ...handoff.packet.effects.flatMap((proposal) => proposalFaults(step, handoff, proposal)),
   ];
-  const problems = faults.length > 0 ? faults : await objectionsOfCode(handoff);
+  const problems = faults.length > 0 ? faults : await objectionsOfCode(step, handoff);
   return problems.length > 0
     ? { problems, failure, usage: [] }
     : { ...(await objectionsOfModel(step, handoff)), failure };
@@ -90,13 +91,14 @@ function proposalFaults(step: Step, { readable, packet }: Handoff, { name, args 
 }
 
 /** Runs the checks that are code. They are typed by the role's result, so they cannot judge a handoff without one. */
-async function objectionsOfCode(handoff: Handoff): Promise<string[]> {
+async function objectionsOfCode({ workflow, config }: Step, handoff: Handoff): Promise<string[]> {
   const { role, packet, envelope } = handoff;
   if (role.returns && owesNoResult(handoff) && packet.effects.length === 0) return [];
   const objections: string[] = [];
   for (const check of role.checks) {
     try {
-      const objection = typeof check === "function" && (await check(packet, envelope));
+      const objection =
+        typeof check === "function" && (await inTime(workflow, () => check(packet, envelope), config.signal));
       if (objection) objections.push(objection);
     } catch (error) {
       objections.push(`a check threw: ${messageOf(error)}`);

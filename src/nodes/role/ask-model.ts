@@ -18,7 +18,8 @@ import { partOf } from "../../packets/show-result.js";
 import type { Step } from "../step.js";
 import { heldMessages, isTooLarge, PART_BUDGET, resultMessage, spellOut, toModel } from "../tail/messages.js";
 import { fixedPromptFor, HAND_OFF, HandOffCall, OpenCall, WITHDRAW } from "./fixed-prompt.js";
-import { type Kit, OPEN_ARTIFACT, RoleFailure } from "./kit.js";
+import { resumeRounds } from "./kept-rounds.js";
+import { artifactsOf, type Kit, OPEN_ARTIFACT, RoleFailure } from "./kit.js";
 import { openingOf } from "./render-envelope.js";
 import type { Sent } from "./role.js";
 import { attachmentShower } from "./show-attachments.js";
@@ -49,6 +50,9 @@ export async function askModel(
   const show = attachmentShower(step, role);
   const opening = await Promise.all(before.map((each) => show(toModel(each, session), each.attachments)));
   const messages = [new SystemMessage(system), ...opening];
+  const { finished, keep } = resumeRounds(step, envelope.handoffId, kit, work);
+  const restored = { ...session, artifacts: artifactsOf(envelope, kit.toolResults, session) };
+  for (const each of work.rounds) messages.push(await show(toModel(each, restored), each.attachments));
   // A role that only returns a result, with no tool to call, makes no request that would begin with this one.
   const caching = {
     cacheKey: `${workflow.name}/${role.name}`,
@@ -59,7 +63,7 @@ export async function askModel(
     work.corrections = [...(work.corrections ?? []), ...sent];
   };
 
-  for (let round = 0; round <= workflow.limits.toolRounds; round += 1) {
+  for (let round = finished; round <= workflow.limits.toolRounds; round += 1) {
     const question = { messages, tools, output, ...caching, onText: speaker?.say, onCorrection };
     const answer = await ask(model, { ...question, mayTalk: true }, models, kit.config);
     work.usage.push(answer.usage);
@@ -115,6 +119,7 @@ export async function askModel(
     messages.push(toModel(said, session));
     for (const { message, artifacts } of results)
       messages.push(await show(toModel(message, { ...session, artifacts }), message.attachments));
+    await keep(round + 1);
   }
   throw new RoleFailure(
     "role_error",

@@ -21,6 +21,7 @@ import type { RoleKit } from "../../contracts/workflow.js";
 import { readToolOutput } from "../../formats/tool-output.js";
 import { countTokens } from "../../packets/tokens.js";
 import type { Step } from "../step.js";
+import { inTime } from "../time-limit.js";
 import { bytesOf } from "./show-attachments.js";
 
 export const OPEN_ARTIFACT = "open_artifact";
@@ -74,16 +75,28 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
     return text;
   }
 
+  function signIn(result: { name: string; content: string }): void {
+    const proved = signInBy(result, known, workflow);
+    Object.assign(context, contextOf(proved, workflow));
+    known = proved;
+  }
+
+  /** Takes up what the handoff had read before a crash. */
+  function restore(kept: Pick<Delivery, "toolResults" | "reads">): void {
+    for (const result of kept.toolResults) signIn(result);
+    toolResults.push(...kept.toolResults);
+    reads.push(...kept.reads);
+  }
+
   async function callTool(name: string, input: JsonObject): Promise<Artifact> {
     const args = textOf(input);
     const tool = mayRead(name) ? workflow.tools.get(name) : undefined;
     if (!tool) fail(name, args, "not_authorised", `this handoff may not call ${name}`);
     let output: ReturnType<typeof readToolOutput>;
     try {
-      output = readToolOutput(await tool.invoke(input, config));
-      const proved = signInBy({ name, content: output.text }, known, workflow);
-      Object.assign(context, contextOf(proved, workflow));
-      known = proved;
+      const invoke = (signal: AbortSignal) => tool.invoke(input, { ...config, signal });
+      output = readToolOutput(await inTime(workflow, invoke, config.signal));
+      signIn({ name, content: output.text });
     } catch (error) {
       if (isGraphInterrupt(error)) throw error;
       fail(name, args, "tool_failure", `${name} failed: ${messageOf(error)}`);
@@ -144,7 +157,7 @@ export function kitFor(step: Step, envelope: Envelope, given: RunnableConfig) {
       );
     },
   };
-  return { forCode, config, toolResults, reads, count, callTool, contentOf, attachmentOf };
+  return { forCode, config, toolResults, reads, count, callTool, contentOf, attachmentOf, restore };
 }
 
 export type Kit = ReturnType<typeof kitFor>;

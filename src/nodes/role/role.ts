@@ -11,6 +11,7 @@ import { isResumed } from "../resuming.js";
 import { type Step, traced } from "../step.js";
 import { acknowledge } from "./acknowledge.js";
 import { askModel, type ModelWork } from "./ask-model.js";
+import { keptOf } from "./kept-rounds.js";
 import { kitFor, RoleFailure } from "./kit.js";
 import { speakerFor } from "./speaker.js";
 
@@ -35,8 +36,9 @@ export function runRole(role: Role, step: Step): Promise<Delivery[]> {
 
 async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
   const { envelope } = sent;
-  const { workflow, config, now: ackedAt } = step;
+  const { workflow, config } = step;
   const { handoffId } = envelope;
+  const ackedAt = keptOf(handoffId, step)[0]?.ackedAt ?? step.now;
   // A role that paused had acknowledged in time, however long the answer took.
   const ack = acknowledge(
     isResumed(step) ? { ...envelope, ackRequiredBefore: null } : envelope,
@@ -51,7 +53,7 @@ async function attempt(role: Role, sent: Sent, step: Step): Promise<Delivery> {
   const late = new RoleFailure("stale_handoff", `it did not return within ${returnWithin}`);
   const timer = setTimeout(() => overdue.abort(late), milliseconds(returnWithin));
   const signal = AbortSignal.any([overdue.signal, ...(config.signal ? [config.signal] : [])]);
-  // LangChain leaves a listener on the signal for each call to a tool.
+  // LangChain leaves listeners on the signal, one for each call that is given it.
   setMaxListeners(0, signal);
   const speaker = speakerFor(role, step);
   const work: ModelWork = { rounds: [], usage: [], withdraws: [] };

@@ -1,6 +1,6 @@
 import { Risk } from "../../contracts/effect.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
-import { closes } from "../../ledger/events.js";
+import { closingOf } from "../../ledger/events.js";
 import { claimantOf } from "../question.js";
 import type { Escalations, OpenEscalation } from "./escalation-table.js";
 import type { Sessions } from "./session-table.js";
@@ -17,9 +17,7 @@ export function memoryEscalations(ledgers: Map<string, LedgerEvent[]>, sessions:
         type === "escalation.raised" ? { sessionId, escalation: payload.escalation, raisedAt: at } : [],
       );
   const open = () =>
-    raised().filter(
-      ({ sessionId, escalation }) => !eventsOf(sessionId).some((each) => closes(each, escalation.id)),
-    );
+    raised().filter(({ sessionId, escalation }) => !closingOf(eventsOf(sessionId), escalation.id));
 
   return {
     open: async () => open(),

@@ -7,6 +7,7 @@ export function memorySessions(
   requests: Map<string, StoredRequest>,
   content: Pick<Sessions, "prune" | "erase">,
 ): Sessions {
+  const versionsRun = new Map<string, Set<string>>();
   const where = (test: (session: StoredSession) => unknown) => [...sessions.values()].filter(test);
   const update = async (id: string, changes: Partial<StoredSession>) => {
     const session = sessions.get(id);
@@ -47,6 +48,11 @@ export function memorySessions(
       where(
         (each) => each.workflow === workflow && each.status === "waiting" && each.versions !== versions,
       ).map(({ id }) => id),
+    async noteVersions(workflow, versions) {
+      const all = new Set(versionsRun.get(workflow)).add(versions);
+      versionsRun.set(workflow, all);
+      return [...all];
+    },
     finishedBefore: async (time) =>
       where(({ status, dropped }) => FINISHED.includes(status) && !dropped)
         .filter(({ updatedAt }) => updatedAt < time)

@@ -7,7 +7,12 @@ import { inTransaction, type Pool } from "./database.js";
 /** An expiry is never stored: each runner looks at the deadlines by itself. */
 export type StoredResume = TrustedResume & { resume: Exclude<Resume, { type: "expiry" }> };
 
-export type RequestBody = { type: "start"; messages: Message[]; context: JsonObject } | StoredResume;
+export type RequestBody =
+  | { type: "start"; messages: Message[]; context: JsonObject }
+  | StoredResume
+  | { type: "cancel" }
+  /** It asks for nothing but a runner, which will find that an effect has reported back late. */
+  | { type: "wake" };
 
 export interface StoredRequest extends Stamp {
   sessionId: string;

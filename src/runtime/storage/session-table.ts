@@ -41,6 +41,8 @@ export interface Sessions {
   due(workflows: readonly string[], now: Time): Promise<StoredSession[]>;
   /** The ids of the sessions that wait for a person under other versions than these. */
   outdated(workflow: string, versions: string): Promise<string[]>;
+  /** Notes that a workflow runs under these versions. Returns all that it has run under, the earliest first. */
+  noteVersions(workflow: string, versions: string): Promise<string[]>;
   /** The ids of the sessions that finished before `time` and still have checkpoints. */
   finishedBefore(time: Time): Promise<string[]>;
   /** Atomic. Deletes its checkpoints, and the requests that were taken. */
@@ -110,6 +112,12 @@ export function sessionTable(pool: Pool): Sessions {
 
     outdated: (workflow, versions) =>
       idsWhere("workflow = $1 AND status = 'waiting' AND versions IS DISTINCT FROM $2", workflow, versions),
+
+    async noteVersions(workflow, versions) {
+      await select("INSERT INTO baton.versions VALUES ($1, $2) ON CONFLICT DO NOTHING", workflow, versions);
+      const sql = "SELECT versions FROM baton.versions WHERE workflow = $1 ORDER BY position";
+      return (await select<{ versions: string }>(sql, workflow)).map((row) => row.versions);
+    },
 
     finishedBefore: (time) =>
       idsWhere("status = ANY($1) AND dropped IS NULL AND updated_at < $2", FINISHED, time),

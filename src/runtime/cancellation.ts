@@ -1,0 +1,21 @@
+import type { Requests } from "./storage/request-table.js";
+
+/** How often a runner looks whether its session is to be cancelled. */
+const POLL_MS = 1000;
+
+/** A session has one such request, however many ask, and a runner finds it by this id. */
+export const cancellationOf = (sessionId: string) => `cancel ${sessionId}`;
+
+export async function isToBeCancelled(requests: Requests, sessionId: string): Promise<boolean> {
+  return Boolean((await requests.find(cancellationOf(sessionId)))?.body);
+}
+
+/** Aborts `cancel` once any process has asked for the session to be cancelled. Returns how to stop watching. */
+export function watchForCancellation(requests: Requests, sessionId: string, cancel: AbortController) {
+  // A look that fails is made up for by the next.
+  const look = async () => {
+    if (await isToBeCancelled(requests, sessionId).catch(() => false)) cancel.abort();
+  };
+  const timer = setInterval(look, POLL_MS).unref();
+  return () => clearInterval(timer);
+}
