@@ -1,7 +1,10 @@
 import type { Locks } from "./locks.js";
 
+/** SQL, which `pg` also takes in one object with its values. */
+export type Query = string | { text: string; values?: unknown[] };
+
 export interface Connection {
-  query<Row>(sql: string, values?: unknown[]): Promise<{ rows: Row[] }>;
+  query<Row>(sql: Query, values?: unknown[]): Promise<{ rows: Row[] }>;
 }
 
 /** The part of `pg.Pool` that Baton and `PostgresSaver` use. */
@@ -34,6 +37,22 @@ export async function inTransaction<T>(pool: Pool, work: (connection: Connection
   } finally {
     connection.release();
   }
+}
+
+/** A pool that passes the text of each statement through `rewrite`. */
+export function rewriting(pool: Pool, rewrite: (sql: string) => string): Pool {
+  const rewritten = (sql: Query) =>
+    typeof sql === "string" ? rewrite(sql) : { ...sql, text: rewrite(sql.text) };
+  return {
+    query: (sql, values) => pool.query(rewritten(sql), values),
+    async connect() {
+      const connection = await pool.connect();
+      return {
+        query: (sql, values) => connection.query(rewritten(sql), values),
+        release: () => connection.release(),
+      };
+    },
+  };
 }
 
 /**

@@ -1,34 +1,35 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Pool } from "./database.js";
+import { type Pool, rewriting } from "./database.js";
 import { keyOf } from "./locks.js";
-
-export const UNFENCED = "(SELECT) AS unfenced";
 
 /** All databases share this one, since each `AsyncLocalStorage` slows every promise of the process. */
 const runner = new AsyncLocalStorage<{ database: Pool; check: string }>();
 
+/** The start of a statement that inserts, with its `WITH` if it has one. */
+const INSERT = /^\s*(?:(WITH)\b|(?=INSERT\b))/i;
+
 /**
  * A lock can be lost without its holder knowing, when a connection drops. So each runner also draws a token, which
- * voids those drawn before, and each transaction that it opens on the returned `pool` begins by checking it. A lone
- * statement spares the round trips of a transaction by selecting from `fenced()`, which is that check, as one row.
+ * voids those drawn before. Each transaction that it opens on `pool` begins by checking the token. On `saverPool`, a
+ * lone `INSERT` checks it too, since that is how LangGraph's saver stores a step.
  */
 export function fence(database: Pool) {
-  function fenced(): string {
+  function check(): string | undefined {
     const current = runner.getStore();
-    return current?.database === database ? current.check : UNFENCED;
+    return current?.database === database ? current.check : undefined;
   }
 
-  const pool: Pool = {
-    query: (sql, values) => database.query(sql, values),
-    async connect() {
-      const begin = `BEGIN; SELECT FROM ${fenced()}`;
-      const connection = await database.connect();
-      return {
-        query: (sql, values) => connection.query(sql === "BEGIN" ? begin : sql, values),
-        release: () => connection.release(),
-      };
-    },
-  };
+  const pool = rewriting(database, (sql) =>
+    sql === "BEGIN" && check() ? `BEGIN; SELECT FROM ${check()}` : sql,
+  );
+
+  // This spares the round trips of a transaction. Postgres skips a `WITH` query that nothing reads unless it
+  // writes, so the check takes the form of an insert, and `OFFSET` drops its only row.
+  const saverPool = rewriting(pool, (sql) => {
+    if (!check()) return sql;
+    const checked = `WITH fence AS (INSERT INTO baton.runners SELECT 0 FROM ${check()} OFFSET 1)`;
+    return sql.replace(INSERT, (_, hasWith) => (hasWith ? `${checked},` : `${checked} `));
+  });
 
   async function asRunner<T>(lockName: string, work: () => Promise<T>): Promise<T> {
     const key = keyOf(lockName);
@@ -41,5 +42,5 @@ export function fence(database: Pool) {
     return runner.run({ database, check: `baton.fence(${key}, ${rows[0]?.token})` }, work);
   }
 
-  return { pool, fenced, asRunner };
+  return { pool, saverPool, asRunner };
 }

@@ -1,6 +1,6 @@
 import type { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
-import type { Pool } from "./database.js";
+import type { Pool, Query } from "./database.js";
 
 /**
  * PGlite in the shape of a pool. It has one connection, which is lent to one caller at a time: any other
@@ -9,7 +9,8 @@ import type { Pool } from "./database.js";
 export function pglitePool(pglite: PGlite): Pool & { end(): Promise<void> } {
   const turn = new Mutex();
 
-  async function query<Row>(sql: string, values?: unknown[]) {
+  async function query<Row>(sql: Query, values?: unknown[]): Promise<{ rows: Row[] }> {
+    if (typeof sql !== "string") return query(sql.text, sql.values);
     if (values) return pglite.query<Row>(sql, values);
     // As in `pg`, text with no values may hold several statements.
     const results = await pglite.exec(sql);

@@ -53,8 +53,8 @@ export interface Storage {
 export async function openStorage(options: StorageOptions): Promise<Storage> {
   const { lockWaitMs: waitMs = LOCK_WAIT_MS, reconnectMs = RECONNECT_MS } = options;
   const database = await openDatabase(options, waitMs);
-  const { pool, fenced, asRunner } = fence(database.pool);
-  const checkpointer = checkpointerOn(pool, fenced);
+  const { pool, saverPool, asRunner } = fence(database.pool);
+  const checkpointer = checkpointerOn(saverPool);
   try {
     await migrate(database, checkpointer);
   } catch (error) {
