@@ -54,13 +54,15 @@ const request = Stamp.optional();
 const usage = z.array(Usage);
 const attachments = z.array(Attachment).optional();
 const why = z.string();
+/** Random text that the chain adds to each payload. Events of the first release have none. */
+const salt = z.string().optional();
 
 function entry<Type extends string, Payload extends z.ZodRawShape>(type: Type, payload: Payload) {
   return z.object({
     type: z.literal(type),
     actor: z.string(),
     handoffId: z.string().nullable(),
-    payload: z.object(payload),
+    payload: z.object({ ...payload, salt }),
   });
 }
 

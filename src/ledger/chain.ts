@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { digest } from "../contracts/digest.js";
 import type { Entry, LedgerEvent, LedgerHead, Phase } from "../contracts/ledger-event.js";
 import type { Time } from "../contracts/time.js";
@@ -40,17 +41,27 @@ function hashOf(event: Omit<LedgerEvent, "hash">): string {
   return digest([sessionId, sequence, at, actor, handoffId, type, stateBefore, stateAfter, ...links]);
 }
 
+const newSalt = () => randomBytes(16).toString("base64url");
+
 /** The ledger with one more event at its end. */
-export function chain(head: LedgerHead, entry: Entry, sessionId: string, at: Time): LedgerHead {
+export function chain(
+  head: LedgerHead,
+  entry: Entry,
+  sessionId: string,
+  at: Time,
+  salt = newSalt(),
+): LedgerHead {
+  // The salt is erased with its payload, so that no guess can then be checked against the digest that remains.
+  const payload = { ...entry.payload, salt };
   const unsigned = {
     sessionId,
     sequence: head.length + 1,
     at,
     // A copy through JSON is what will be stored, and no later change to the state can reach it.
-    ...(JSON.parse(JSON.stringify(entry)) as Entry),
+    ...(JSON.parse(JSON.stringify({ ...entry, payload })) as Entry),
     stateBefore: head.phase,
     stateAfter: phaseAfter(entry, head.phase),
-    payloadDigest: digest(entry.payload),
+    payloadDigest: digest(payload),
     previousHash: head.hash,
   };
   const event = { ...unsigned, hash: hashOf(unsigned) };

@@ -5,8 +5,9 @@ import { chain } from "../../../src/ledger/chain.js";
 /** NUL, both kinds of lone surrogate, Chinese, an emoji, and what SQL and JSON escape. */
 export const AWKWARD = "a\0b \ud800 \udc00 退款 🧾 \\u0000 '\"\\ {NULL}\r\n";
 
+/** The salt is fixed, so that the same entries give the same chain. */
 export function chained(sessionId: string, entries: Entry[], at = "2026-03-01T10:00:00.000Z") {
-  return entries.reduce((head, entry) => chain(head, entry, sessionId, at), emptyLedger()).tail;
+  return entries.reduce((head, entry) => chain(head, entry, sessionId, at, "salt"), emptyLedger()).tail;
 }
 
 /** Storage reads only a few fields of a payload, so these entries carry little more. */
