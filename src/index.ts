@@ -39,7 +39,7 @@ export type { Models } from "./models/models.js";
 export { modelsFromEnv } from "./models/openai.js";
 export { packetPolicy } from "./packets/compile.js";
 export { packHistory } from "./packets/pack-history.js";
-export type { Receipt } from "./runtime/mailbox.js";
+export type { Receipt, SendOptions } from "./runtime/mailbox.js";
 export type { RunResult } from "./runtime/run-result.js";
 export { Runtime, type RuntimeOptions } from "./runtime/runtime.js";
 export { memoryStorage } from "./runtime/storage/memory-storage.js";

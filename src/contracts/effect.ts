@@ -85,7 +85,7 @@ export function latestEffects(log: readonly Effect[]): Effect[] {
 
 /** The record, kept outside the graph's state, that an effect was started. */
 export interface Claim {
-  /** Digest of the arguments that the effect was started with. */
+  /** Digest of the arguments that the effect was started with. It is empty once the session is forgotten. */
   argsDigest: string;
   /** What the effect returned, or `null` if it never reported back. */
   outcome: string | null;

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { Approver, beyondAuthority } from "../contracts/approver.js";
 import { attaching, storeAttachments } from "../contracts/attachment.js";
 import { Claiming, Decision, UserText } from "../contracts/decision.js";
+import { digest } from "../contracts/digest.js";
 import { InputError, parseInput, RefusedError } from "../contracts/errors.js";
 import { JsonObject } from "../contracts/json.js";
 import type { Message } from "../contracts/message.js";
@@ -16,10 +17,19 @@ import { GoneError, type Host } from "./host.js";
 import { decisionSlot, whoWasFirst, whySettled } from "./question.js";
 import { checkAnswer, notDecided, QuestionClosedError, wasCancelled, whyFull } from "./refusals.js";
 import { BusyError } from "./storage/locks.js";
-import type { RequestBody, StoredResume } from "./storage/request-table.js";
+import type { RequestBody, StoredRequest, StoredResume } from "./storage/request-table.js";
 import type { StoredSession } from "./storage/session-table.js";
 
 export const SessionId = z.string().regex(/^\w[\w.:-]{0,127}$/, "use up to 128 letters, digits, _ . : or -");
+
+const IdempotencyKey = z.string().min(1, "must not be empty").max(255, "use up to 255 characters");
+
+export interface SendOptions {
+  /** When the user sent it, if it was held up. A "yes" confirms only what was asked before it was sent. */
+  sentAt?: Time;
+  /** Makes it safe to send again: a session takes one message under each key, and a repeat gets the first's receipt. */
+  idempotencyKey?: string;
+}
 
 export interface Start {
   /** In any of the formats that docs/command-line.md lists. */
@@ -77,8 +87,7 @@ export class Mailbox {
       const { winner, receipt } = await this.store(
         session,
         { type: "start", messages, context },
-        `start ${id}`,
-        requestId,
+        { slot: `start ${id}`, id: requestId },
       );
       if (winner.id === receipt.requestId) return receipt;
     }
@@ -87,13 +96,16 @@ export class Mailbox {
     );
   }
 
-  /** Pass `sentAt` if the message was held up. A "yes" confirms only what was asked before it was sent. */
+  /** A time in place of the options is their `sentAt`. */
   async send(
     sessionId: string,
     content: UserContent,
-    sentAt: Time = this.host.now(),
+    options: SendOptions | Time = {},
     requestId?: string,
   ): Promise<Receipt> {
+    const isTime = typeof options === "string" || options instanceof Date;
+    const { sentAt = this.host.now(), idempotencyKey } = isTime ? { sentAt: options as Time } : options;
+    const key = parseInput(IdempotencyKey.optional(), idempotencyKey, "The idempotency key");
     const message = parseUserContent(content);
     parseInput(Time, sentAt, "The message's time");
     const resume = { type: "message", text: message.text, sentAt: new Date(sentAt).toISOString() } as const;
@@ -107,7 +119,8 @@ export class Mailbox {
       if (full) throw new RefusedError(full);
       const { attachments } = await this.storeAttachments(sessionId, message);
       const body = { type: "vouched", resume, identity: "asserted", ...attaching(attachments) } as const;
-      return (await this.store(stored, body, undefined, requestId)).receipt;
+      if (key) return this.storeOnce(stored, body, key, requestId);
+      return (await this.store(stored, body, { id: requestId })).receipt;
     });
   }
 
@@ -133,7 +146,7 @@ export class Mailbox {
     const objection = await tryEdit(decision, escalation, step).catch(() => undefined);
     if (objection) throw new InputError(notDecided(objection));
 
-    const { winner, receipt } = await this.store(stored, body, decisionSlot(escalation.id));
+    const { winner, receipt } = await this.store(stored, body, { slot: decisionSlot(escalation.id) });
     if (winner.id === receipt.requestId) return receipt;
     const { ledger } = this.host.storage;
     throw new QuestionClosedError(
@@ -187,22 +200,39 @@ export class Mailbox {
     return storage.reconnecting(() => storeAttachments(message, storage.attachments, sessionId));
   }
 
+  private async storeOnce(
+    session: StoredSession,
+    body: StoredResume,
+    key: string,
+    id?: string,
+  ): Promise<Receipt> {
+    const slot = `message ${digest([session.id, key])}`;
+    // A repeat is sent later, so its time is not compared.
+    const content = digest({ ...body, resume: { ...body.resume, sentAt: undefined } });
+    const { winner, receipt } = await this.store(session, body, { id, slot, digest: content });
+    if (winner.digest === content) return { ...receipt, requestId: winner.id };
+    throw new RefusedError(
+      `Session ${session.id} has another message under this idempotency key. Give each message a key of its own.`,
+    );
+  }
+
   private async store(
     { id: sessionId, workflow }: Pick<StoredSession, "id" | "workflow">,
     body: RequestBody,
-    slot?: string,
-    id: string = randomUUID(),
+    { id = randomUUID(), slot = null, digest }: Partial<Pick<StoredRequest, "id" | "slot" | "digest">> = {},
   ) {
     const { storage } = this.host;
     const request = {
       id,
       sessionId,
       receivedAt: this.host.now(),
-      slot: slot ?? null,
+      slot,
+      digest,
       refusal: null,
       body,
     };
     const winner = await storage.reconnecting(() => storage.requests.add(request));
+    if (!winner) throw new GoneError(await this.host.find(sessionId));
     return { winner, receipt: { requestId: request.id, sessionId, workflow } };
   }
 }

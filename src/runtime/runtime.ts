@@ -11,7 +11,7 @@ import { cancelRoles } from "./cancel-roles.js";
 import { cancellationOf } from "./cancellation.js";
 import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
-import { Mailbox, type Receipt, type Start, type UserContent } from "./mailbox.js";
+import { Mailbox, type Receipt, type SendOptions, type Start, type UserContent } from "./mailbox.js";
 import { InboxQuery, SessionQuery } from "./queries.js";
 import { whySettled } from "./question.js";
 import { neverStarted, QuestionClosedError } from "./refusals.js";
@@ -59,11 +59,15 @@ export class Runtime {
   }
 
   /** Adds the user's next message, after any that came before it. What waits for staff goes on waiting. */
-  async send(sessionId: string, content: UserContent, options: RunOptions = {}): Promise<RunResult> {
+  async send(
+    sessionId: string,
+    content: UserContent,
+    options: RunOptions & SendOptions = {},
+  ): Promise<RunResult> {
     options.signal?.throwIfAborted();
-    const sentAt = this.host.now();
+    const { sentAt = this.host.now(), idempotencyKey } = options;
     await this.waitUntilFree(sessionId, options.signal);
-    return this.take(await this.mailbox.send(sessionId, content, sentAt), options);
+    return this.take(await this.mailbox.send(sessionId, content, { sentAt, idempotencyKey }), options);
   }
 
   /** Pass `approver` only if you have authenticated them. Without one, the name in `by` is taken on trust. */

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
+import { digest } from "../../src/contracts/digest.js";
 import { InputError, RefusedError } from "../../src/contracts/errors.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import { payment, proposing } from "../fixtures/team.js";
@@ -246,6 +247,44 @@ export function describeSessions(open, query = undefined) {
     });
   });
 
+  describe("a message with an idempotency key", () => {
+    const once = { idempotencyKey: "hook \0 退款" };
+    const heard = async (runtime, id) =>
+      (await runtime.read(id)).messages.filter(({ role }) => role === "user").map(({ text }) => text);
+
+    it("is added once, whether it is repeated at once or later, and each repeat gets its reply", async () => {
+      const { runtime, newRuntime, start, wait } = await desk();
+      const { sessionId } = await start("hello");
+      const results = await Promise.all([1, 2, 3].map(() => newRuntime().send(sessionId, "one", once)));
+      await runtime.send(sessionId, "two");
+      wait(1);
+      results.push(await runtime.send(sessionId, "one", once));
+
+      expect(results.map(({ reply }) => reply)).toEqual(Array(4).fill("Heard one"));
+      expect(await heard(runtime, sessionId)).toEqual(["hello", "one", "two"]);
+    });
+
+    it("gets one receipt from the mailbox, and leaves the key free in other sessions", async () => {
+      const { runtime, start } = await desk();
+      const [first, second] = [await start("hello"), await start("hello")];
+      const receipt = await runtime.mailbox.send(first.sessionId, "one", once);
+
+      expect(await runtime.mailbox.send(first.sessionId, "one", once)).toEqual(receipt);
+      expect((await runtime.send(second.sessionId, "other", once)).reply).toBe("Heard other");
+    });
+
+    it("is refused if the key was used for other text, or is no key", async () => {
+      const { runtime, start } = await desk();
+      const { sessionId } = await start("hello");
+      await runtime.send(sessionId, "one", once);
+
+      await expect(runtime.send(sessionId, "two", once)).rejects.toThrow("another message under this");
+      for (const idempotencyKey of ["", "k".repeat(256), 7])
+        await expect(runtime.send(sessionId, "two", { idempotencyKey })).rejects.toThrow(InputError);
+      expect(await heard(runtime, sessionId)).toEqual(["hello", "one"]);
+    });
+  });
+
   describe("pruning", () => {
     it("drops old finished sessions, and spares waiting, recent and newly asked ones, and every ledger", async () => {
       const { runtime, start, wait, storage, paid } = await desk();
@@ -324,6 +363,70 @@ export function describeSessions(open, query = undefined) {
       await expect(runtime.decide(approval(open))).rejects.toThrow(/settled already|No question/);
       expect(await due()).toEqual([]);
       expect((await runtime.decide(approval(bystander.pending[0]))).status).toBe("done");
+    });
+
+    const dana = { name: "dana" };
+    const REQUESTS = {
+      message: (mailbox, { sessionId }) => mailbox.send(sessionId, SECRET),
+      decision: (mailbox, { pending }) => mailbox.decide({ ...approval(pending[0]), reason: SECRET }),
+      "decision beyond authority": (mailbox, { pending }) =>
+        mailbox.decide({ ...approval(pending[0]), reason: SECRET }, { ...dana, may: [] }),
+      claim: (mailbox, { pending }) => mailbox.claim(pending[0].id, dana),
+      start: (mailbox, _, name) => mailbox.start(name, { messages: said(SECRET) }),
+    };
+
+    it.each(Object.keys(REQUESTS))(
+      "refuses a %s that was checked before it and stored after",
+      async (kind) => {
+        const { runtime, name, start, storage } = await desk();
+        const started = await start("pay");
+        const { add } = storage.requests;
+        onTestFinished(() => void Object.assign(storage.requests, { add }));
+        let late = { id: "" };
+        storage.requests.add = async (request) => {
+          late = request;
+          await runtime.forget(request.sessionId);
+          return add(request);
+        };
+
+        await expect(REQUESTS[kind](runtime.mailbox, started, name)).rejects.toThrow("was forgotten");
+        expect(await storage.requests.find(late.id)).toBeUndefined();
+      },
+    );
+
+    it("leaves no digest against which a right guess can be checked", async () => {
+      const { runtime, start, storage } = await desk();
+      const { sessionId, pending } = await start("pay");
+      await runtime.decide(approval(pending[0]));
+      await runtime.send(sessionId, "4821", { idempotencyKey: "pin" });
+      const { events } = await runtime.audit(sessionId);
+      const { argsDigest } = await storage.claims.find(pending[0].effect.id);
+      const salts = events.map(({ payload }) => payload.salt);
+      const guesses = events.map(({ payload }) => digest({ ...payload, salt: undefined }));
+      const ofRequests = query
+        ? await query(`SELECT digest FROM baton.requests WHERE session_id = '${sessionId}'`)
+        : [];
+      await runtime.forget(sessionId);
+
+      const left = JSON.stringify([
+        await runtime.audit(sessionId),
+        await storage.claims.find(pending[0].effect.id),
+        query && (await allRows(query)).flat().filter(({ each }) => each.includes(sessionId)),
+      ]);
+      const telling = [argsDigest, ...salts, ...guesses, ...ofRequests.flatMap((row) => row.digest ?? [])];
+      expect(telling.filter((each) => left.includes(each))).toEqual([]);
+      expect(new Set(salts).size).toBe(events.length);
+    });
+
+    it("keeps out the outcome of an effect that reports back afterwards", async () => {
+      const { runtime, start, storage } = await desk();
+      const { sessionId } = await start("hello");
+      const effectId = `late-${sessionId}`;
+      await storage.claims.take({ effectId, sessionId, argsDigest: digest({}) });
+      await runtime.forget(sessionId);
+      await storage.claims.settle(effectId, SECRET);
+
+      expect(await storage.claims.find(effectId)).toEqual({ argsDigest: "", outcome: "" });
     });
 
     it("erases a session that was pruned before", async () => {

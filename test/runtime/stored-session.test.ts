@@ -1,5 +1,6 @@
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import { expect, it, onTestFinished } from "vitest";
+import { checkLedgerFile } from "../../src/ledger/ledger-file.js";
 import { readMetrics } from "../../src/runtime/metrics.js";
 import { MIGRATIONS } from "../../src/runtime/storage/migrations.js";
 import { openDatabase, openStorage } from "../../src/runtime/storage/storage.js";
@@ -47,5 +48,34 @@ it.each([
     expect((await session.send("Sure?")).reply).toBe("The payment is done.");
     expect(await session.events("turn.started")).toHaveLength(3);
     expect((await readMetrics(storage, {})).totals.handoffs).toBe(3);
+    expect((await session.runtime().audit("s1")).valid).toBe(true);
+    await session.runtime().forget("s1");
+    expect((await session.runtime().audit("s1")).valid).toBe(true);
   },
 );
+
+it("verifies an export of the events of a release, which have no salt", async () => {
+  const storage = await openStorage({ dataDir: await folderIn(3, format3) });
+  onTestFinished(storage.close);
+  const events = await storage.ledger.read("s1");
+  const [{ events: length, head: hash }] = format3.sessions;
+
+  expect(events.some(({ payload }) => "salt" in payload)).toBe(false);
+  expect(checkLedgerFile({ format: 1, head: { length, hash }, events }, "s1.json").valid).toBe(true);
+});
+
+it("erases the digests and the requests that a release left of a forgotten session", async () => {
+  const sessions = format3.sessions.map((each) => ({ ...each, dropped: "forgotten" }));
+  const claims = ["s1", "other"].map((id) => ({
+    effect_id: id,
+    session_id: id,
+    args_digest: "abc",
+    taken_at: "2026-03-01",
+  }));
+  const storage = await openStorage({ dataDir: await folderIn(3, { ...format3, sessions, claims }) });
+  onTestFinished(storage.close);
+
+  expect(await storage.requests.waiting("s1")).toEqual([]);
+  expect(await storage.claims.find("s1")).toEqual({ argsDigest: "", outcome: null });
+  expect(await storage.claims.find("other")).toEqual({ argsDigest: "abc", outcome: null });
+});

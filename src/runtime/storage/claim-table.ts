@@ -25,8 +25,10 @@ export function claimTable(pool: Pool, reconnectMs: number): Claims {
 
     // Only this process knows the outcome, so it waits out a lost connection, and no fence stops it.
     async settle(effectId, outcome) {
-      const sql =
-        "UPDATE baton.claims SET outcome = $2, settled_at = now() WHERE effect_id = $1 AND settled_at IS NULL";
+      // A claim with no digest was erased while its effect ran, and must not get any text back.
+      const sql = `UPDATE baton.claims
+                   SET outcome = CASE WHEN args_digest = '' THEN '""' ELSE $2::json END, settled_at = now()
+                   WHERE effect_id = $1 AND settled_at IS NULL`;
       await reconnecting(() => pool.query(sql, [effectId, JSON.stringify(outcome)]), reconnectMs);
     },
   };

@@ -4,20 +4,21 @@ import { appendEvents } from "./ledger-table.js";
 
 /** Delta channels are rebuilt from every earlier checkpoint, so a session's checkpoints go all together. */
 const PRUNE = [
+  // This comes first: it waits for any request or attachment that is being stored, and keeps out those that come later.
+  "UPDATE baton.sessions SET dropped = 'pruned', wake_at = NULL WHERE id = $1",
   "DELETE FROM baton.checkpoints WHERE thread_id = $1",
   "DELETE FROM baton.checkpoint_blobs WHERE thread_id = $1",
   "DELETE FROM baton.checkpoint_writes WHERE thread_id = $1",
   // One that has only just come stays, so that its sender is told why it cannot be taken.
   "DELETE FROM baton.requests WHERE session_id = $1 AND body IS NULL",
-  "UPDATE baton.sessions SET dropped = 'pruned', wake_at = NULL WHERE id = $1",
-  // This follows the update, which waits for any attachment that is being stored.
   "DELETE FROM baton.attachments WHERE session_id = $1",
 ];
 
-/** A claim stays, since it is what keeps its effect from running again. */
+/** A claim stays, since it is what keeps its effect from running again. Its digest would give away short arguments. */
 const ERASE = [
   "UPDATE baton.ledger SET payload = NULL WHERE session_id = $1 AND payload IS NOT NULL",
-  `UPDATE baton.claims SET outcome = '""' WHERE session_id = $1 AND outcome IS NOT NULL`,
+  `UPDATE baton.claims SET args_digest = '', outcome = CASE WHEN outcome IS NOT NULL THEN '""'::json END
+   WHERE session_id = $1`,
   "DELETE FROM baton.requests WHERE session_id = $1",
 ];
 

@@ -1,8 +1,13 @@
 import type { Requests, StoredRequest, WaitingRequest } from "./request-table.js";
+import type { StoredSession } from "./session-table.js";
 
-export function memoryRequests(requests: Map<string, StoredRequest>): Requests {
+export function memoryRequests(
+  requests: Map<string, StoredRequest>,
+  sessions: ReadonlyMap<string, StoredSession>,
+): Requests {
   return {
     async add(request) {
+      if (sessions.get(request.sessionId)?.dropped) return undefined;
       const standing = [...requests.values()].find(
         ({ id, slot }) => id === request.id || (slot !== null && slot === request.slot),
       );

@@ -34,7 +34,10 @@ export function memoryStorage(): Storage {
     prune,
     async erase(sessionId, last) {
       await prune(sessionId);
-      for (const claim of claims.values()) if (claim.sessionId === sessionId) claim.outcome &&= "";
+      for (const claim of claims.values()) {
+        if (claim.sessionId === sessionId)
+          Object.assign(claim, { argsDigest: "", outcome: claim.outcome && "" });
+      }
       const erased = (await ledger.read(sessionId)).map((event) => ({ ...event, payload: null as never }));
       ledgers.set(sessionId, [...erased, ...last]);
     },
@@ -46,7 +49,7 @@ export function memoryStorage(): Storage {
     attachments: memoryAttachments(attachments),
     ledger,
     sessions,
-    requests: memoryRequests(requests),
+    requests: memoryRequests(requests, stored),
     escalations: memoryEscalations(ledgers, sessions),
     tallies: memoryTallies(stored, ledgers),
     withSession: (sessionId, work, wait) =>
@@ -66,7 +69,7 @@ function memoryClaims(claims: Map<string, Claim & { sessionId: string }>): Claim
       !claims.has(effectId) && Boolean(claims.set(effectId, { ...claim, outcome: null })),
     async settle(effectId, outcome) {
       const claim = claims.get(effectId);
-      if (claim) claim.outcome ??= outcome;
+      if (claim) claim.outcome ??= claim.argsDigest === "" ? "" : outcome;
     },
   };
 }

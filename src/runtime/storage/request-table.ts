@@ -16,8 +16,10 @@ export type RequestBody =
 
 export interface StoredRequest extends Stamp {
   sessionId: string;
-  /** What only one request can have: a session's start, or a question's decision. A refusal frees it. */
+  /** What only one request can have: a session's start, a question's decision or an idempotency key. A refusal frees it. */
   slot: string | null;
+  /** Of a message that has an idempotency key. It outlasts the body, so that a repeat can be compared with it. */
+  digest?: string | null;
   /** `null` once it has been taken. */
   body: RequestBody | null;
   refusal: string | null;
@@ -27,28 +29,36 @@ export type WaitingRequest = StoredRequest & { body: RequestBody };
 
 /** What has been asked of sessions, kept until a runner has taken it. */
 export interface Requests {
-  /** Atomic and idempotent. Returns the request that has the slot, which is this one if it was free. */
-  add(request: WaitingRequest): Promise<StoredRequest>;
+  /**
+   * Atomic and idempotent. Returns the request that has the slot, which is this one if it was free. If the session
+   * was pruned or forgotten, it stores and returns nothing.
+   */
+  add(request: WaitingRequest): Promise<StoredRequest | undefined>;
   find(id: string): Promise<StoredRequest | undefined>;
   /** Oldest first. */
   waiting(sessionId: string): Promise<WaitingRequest[]>;
   finish(id: string, refusal: string | null): Promise<void>;
 }
 
-const COLUMNS = `id, session_id AS "sessionId", slot, received_at AS "receivedAt", body, refusal`;
+const COLUMNS = `id, session_id AS "sessionId", slot, digest, received_at AS "receivedAt", body, refusal`;
+
+const LIVE_SESSION = "baton.sessions WHERE id = $1 AND dropped IS NULL";
 
 export function requestTable(pool: Pool): Requests {
   const select = async <Row>(where: string, ...values: unknown[]) =>
     (await pool.query<Row>(`SELECT ${COLUMNS} FROM baton.requests WHERE ${where}`, values)).rows;
 
-  async function add(request: WaitingRequest): Promise<StoredRequest> {
-    const { id, sessionId, slot, receivedAt, body } = request;
+  async function add(request: WaitingRequest): Promise<StoredRequest | undefined> {
+    const { id, sessionId, slot, digest = null, receivedAt, body } = request;
+    // The lock on the session's row puts this either before an erasure, which then deletes it, or after one.
     const { rows } = await pool.query(
-      `INSERT INTO baton.requests (id, session_id, slot, received_at, body) VALUES ($1, $2, $3, $4, $5)
+      `INSERT INTO baton.requests (session_id, id, slot, digest, received_at, body)
+       SELECT $1, $2, $3, $4, $5, $6 FROM ${LIVE_SESSION} FOR SHARE
        ON CONFLICT DO NOTHING RETURNING id`,
-      [id, sessionId, slot, receivedAt, JSON.stringify(body)],
+      [sessionId, id, slot, digest, receivedAt, JSON.stringify(body)],
     );
     if (rows.length > 0) return request;
+    if ((await pool.query(`SELECT id FROM ${LIVE_SESSION}`, [sessionId])).rows.length === 0) return undefined;
     const [standing] = await select<StoredRequest>("id = $1 OR slot = $2", id, slot);
     // If no request has the slot, it has been freed in between.
     return standing ?? add(request);
