@@ -106,9 +106,9 @@ export class Access {
     return this.run(await this.runtime.mailbox.start(workflow, start));
   }
 
-  async send(sessionId: string, content: UserContent): Promise<Outcome> {
+  async send(sessionId: string, content: UserContent, idempotencyKey?: string): Promise<Outcome> {
     workflowOf(this.runtime, this.permitted(await locateSession(this.storage, sessionId), "converse"));
-    return this.run(await this.runtime.mailbox.send(sessionId, content));
+    return this.run(await this.runtime.mailbox.send(sessionId, content, { idempotencyKey }));
   }
 
   async claim(id: string): Promise<Outcome> {

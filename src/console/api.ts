@@ -37,7 +37,8 @@ export const api = new Hono<Env>()
   .get("/sessions/:id", async (c) => json(c, await c.var.access.session(c.req.param("id"))))
   .post("/sessions/:id/messages", async (c) => {
     const { text = "", content } = await bodyOf(c, NewMessage);
-    return answer(c, await c.var.access.send(c.req.param("id"), content ?? text));
+    const key = c.req.header("Idempotency-Key");
+    return answer(c, await c.var.access.send(c.req.param("id"), content ?? text, key));
   })
   .get("/sessions/:id/attachments/:hash", serveAttachment)
   .get("/sessions/:id/audit", async (c) => json(c, await c.var.access.audit(c.req.param("id"))))

@@ -9,6 +9,7 @@ import { api } from "./api.js";
 import { answerError } from "./errors.js";
 import { type Address, guards, isApi } from "./guards.js";
 import { pages } from "./pages.js";
+import { limitRate } from "./rate-limit.js";
 
 const SHEETS = ["base.css", "parts.css", "forms.css", "question.css", "session.css", "metrics.css"];
 
@@ -29,12 +30,20 @@ export interface ConsoleOptions extends Backend, Address {
   authenticate: Authenticate;
   /** Routes that need no credential. Strangers are sent to `/sign-in`, and a person's own name links there. */
   signIn?: Hono<Env>;
+  /** How many calls to the API each approver may make in a minute. */
+  rateLimit?: number;
   /** Further routes. Each checks `approver` itself, and passes on a request that has none. */
   routes?: Hono<{ Variables: Pick<Env["Variables"], "approver"> }>;
 }
 
 /** The approval pages and the JSON API, as one Hono app. */
-export function createConsole({ authenticate, signIn, routes, ...options }: ConsoleOptions): Hono<Env> {
+export function createConsole({
+  authenticate,
+  signIn,
+  routes,
+  rateLimit,
+  ...options
+}: ConsoleOptions): Hono<Env> {
   const app = new Hono<Env>();
   app.onError(answerError);
   app.use(...guards(options));
@@ -67,6 +76,7 @@ export function createConsole({ authenticate, signIn, routes, ...options }: Cons
       : "This server's sign-on does not know who sent the request. Sign in through it, and try again.";
     throw new HTTPException(401, { message });
   });
+  app.use("/api/*", limitRate(rateLimit));
   app.route("/api", api);
   app.route("/", pages);
   app.notFound((c) => {

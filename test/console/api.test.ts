@@ -35,6 +35,37 @@ describe("the API", () => {
     expect((await api("/failures")).body.failures).toEqual([]);
   });
 
+  test("adds a message once under one Idempotency-Key, and refuses other text under it", async () => {
+    const { api, request } = consoleOf(payouts().workflow);
+    await api("/sessions", start);
+    const headers = { "Content-Type": "application/json", "Idempotency-Key": "hook-1" };
+    const post = async (text) =>
+      (
+        await request("/api/sessions/s1/messages", {
+          method: "POST",
+          headers,
+          body: JSON.stringify({ text }),
+        })
+      ).status;
+
+    expect([await post("Any news?"), await post("Any news?"), await post("Other")]).toEqual([200, 200, 409]);
+    const { messages } = (await api("/sessions/s1")).body;
+    expect(messages.filter(({ role }) => role === "user").map(({ text }) => text)).toEqual([
+      "Pay me.",
+      "Any news?",
+    ]);
+  });
+
+  test("turns away one caller's calls over the rate limit, and serves the others and the pages", async () => {
+    const { api, request, page, as } = consoleOf(payouts().workflow, { rateLimit: 2 });
+    expect([(await api("/inbox")).status, (await api("/inbox")).status]).toEqual([200, 200]);
+
+    expect(await api("/sessions", start)).toEqual(error(429, "limit of 2 a minute"));
+    expect((await request("/api/inbox")).headers.get("Retry-After")).toMatch(/^[1-9]\d?$/);
+    expect(await as("lee").api("/sessions")).toMatchObject({ status: 200, body: { total: 0 } });
+    expect((await page("/")).status).toBe(200);
+  });
+
   test("refuses an edit that fails the precondition, and takes the corrected one", async () => {
     const precondition = vi.fn(({ amount }) => (amount > 300 ? "the till holds 300" : undefined));
     const { workflow, paid } = payouts({ effect: { precondition } });

@@ -6,6 +6,7 @@ import type { Backend } from "../../console/access.js";
 import { type ConsoleOptions, createConsole } from "../../console/app.js";
 import type { Address } from "../../console/guards.js";
 import { listen } from "../../console/listen.js";
+import { CALLS_A_MINUTE } from "../../console/rate-limit.js";
 import { Keyring } from "../../console/sign-in/keyring.js";
 import { signInRoutes } from "../../console/sign-in/routes.js";
 import { parseInput } from "../../contracts/errors.js";
@@ -16,9 +17,10 @@ import { readConfig } from "../config.js";
 import { queueOption, wantsQueue, withQueue } from "../queue-flag.js";
 import { printLogEntry, untilStopped } from "../serving.js";
 import { bold, type JsonFlag, printJson } from "../terminal.js";
+import { wholeNumber } from "../whole-number.js";
 import { withRuntime } from "../with-runtime.js";
 
-type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[] };
+type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[]; rateLimit: number };
 
 interface ServerOutput {
   ready(url: string): void;
@@ -46,6 +48,7 @@ export const serveCommand = new Command("serve")
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--public-url <url>", "where people reach it, if that is through a proxy")
   .option("--a2a <workflows...>", "also offer these workflows as A2A agents")
+  .option("--rate-limit <n>", "API calls a minute, for each approver", wholeNumber, CALLS_A_MINUTE)
   .addOption(queueOption())
   .action(async (flags: Flags) => {
     const address = {
@@ -60,12 +63,12 @@ export const serveCommand = new Command("serve")
       log: (each) => ["failed", "stalled", "recovered"].includes(each.event) && printLogEntry(each, flags),
     };
 
+    const options = { ...address, ...signOn, agents, rateLimit: flags.rateLimit };
     const open = (wake?: Backend["wake"]) =>
       untilStopped((stop) =>
-        withRuntime(
-          (runtime, storage) => serve({ runtime, storage, wake, agents, ...address, ...signOn }, tell, stop),
-          { create: true },
-        ),
+        withRuntime((runtime, storage) => serve({ runtime, storage, wake, ...options }, tell, stop), {
+          create: true,
+        }),
       );
     if (wantsQueue(flags)) return withQueue(flags.queue, ({ wake }) => open(wake));
     await open();
