@@ -44,7 +44,7 @@ function startWorker(env: NodeJS.ProcessEnv) {
 
 async function measure(workerCount: number, databaseUrl: string, dataDir: string) {
   const storage = await openStorage({ databaseUrl });
-  const queue = await openQueue(databaseUrl);
+  const queue = await openQueue({ databaseUrl });
   const runtime = new Runtime({ workflows: [support], storage });
   const env = { DATABASE_URL: databaseUrl, BATON_DATA_DIR: dataDir };
   const workers = Array.from({ length: workerCount }, () => startWorker(env));

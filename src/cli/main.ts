@@ -28,6 +28,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<Command>][] 
   ["worker", "run queued sessions", async () => (await import("./commands/worker.js")).workerCommand],
   ["prune", "drop old checkpoints", async () => (await import("./commands/prune.js")).pruneCommand],
   ["forget", "erase a session's content", async () => (await import("./commands/forget.js")).forgetCommand],
+  ["migrate", "update the tables", async () => (await import("./commands/migrate.js")).migrateCommand],
   ["new", "write a new workflow", async () => (await import("./commands/new.js")).newCommand],
   ["doctor", "check the set-up", async () => (await import("./commands/doctor.js")).doctorCommand],
 ];

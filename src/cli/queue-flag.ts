@@ -26,7 +26,7 @@ export async function withQueue<T>(name: string, act: (queue: Queue) => Promise<
     );
   }
   const { openQueue } = await import("../worker/queue.js");
-  const queue = await openQueue(options.databaseUrl, name);
+  const queue = await openQueue(options, name);
   try {
     return await act(queue);
   } finally {

@@ -10,10 +10,11 @@ export function dataDirFromEnv(env: NodeJS.ProcessEnv): string {
 
 export function storageFromEnv(env: NodeJS.ProcessEnv): StorageOptions {
   const databaseUrl = env.DATABASE_URL?.trim();
+  const directUrl = env.DATABASE_DIRECT_URL?.trim() || undefined;
   const reconnectMs = parseInput(
     Milliseconds,
     env.BATON_RECONNECT_MS?.trim() || undefined,
     "BATON_RECONNECT_MS",
   );
-  return databaseUrl ? { databaseUrl, reconnectMs } : { dataDir: dataDirFromEnv(env) };
+  return databaseUrl ? { databaseUrl, directUrl, reconnectMs } : { dataDir: dataDirFromEnv(env) };
 }

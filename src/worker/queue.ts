@@ -2,10 +2,14 @@ import PgBoss from "pg-boss";
 import { z } from "zod";
 import { messageOf, parseInput } from "../contracts/errors.js";
 import { withLock } from "../runtime/storage/locks.js";
-import { openServerDatabase } from "../runtime/storage/server-database.js";
+import { explainDenial, keepingSchemas } from "../runtime/storage/privileges.js";
+import { openServerDatabase, type ServerOptions } from "../runtime/storage/server-database.js";
 import type { Job, Jobs } from "../runtime/work/job.js";
 
 const SCHEMA = "baton_queue";
+
+/** pg-boss adds a table for each queue as it goes, which only their owner can do. */
+const NEEDS_SCHEMA = `The role must own the queue's tables. Give it their schema: CREATE SCHEMA ${SCHEMA} AUTHORIZATION ROLE.`;
 
 const SET_UP = {
   name: "queue set-up",
@@ -21,11 +25,12 @@ export interface Queue extends Jobs {
   close(): Promise<void>;
 }
 
-export async function openQueue(databaseUrl: string, name = "default"): Promise<Queue> {
+export async function openQueue(server: ServerOptions, name = "default"): Promise<Queue> {
   parseInput(QueueName, name, "The queue's name");
-  const { pool, locks, close } = await openServerDatabase(databaseUrl);
+  const { place, pool, locks, close } = await openServerDatabase(server);
+  const { query } = keepingSchemas(pool);
   const boss = new PgBoss({
-    db: { executeSql: (sql, values) => pool.query(sql, values) },
+    db: { executeSql: query },
     schema: SCHEMA,
     schedule: false,
   });
@@ -36,7 +41,7 @@ export async function openQueue(databaseUrl: string, name = "default"): Promise<
   const alone = (setUp: () => Promise<unknown>) => withLock(locks, SET_UP, setUp);
   await alone(() => boss.start()).catch(async (error) => {
     await close();
-    throw error;
+    explainDenial(`the queue in ${place}`, NEEDS_SCHEMA)(error);
   });
 
   /** Each workflow has a pg-boss queue of its own, so that no worker is given a job that it cannot run. */

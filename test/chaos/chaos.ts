@@ -24,7 +24,7 @@ export async function chaos(options, log = () => {}) {
   try {
     const storage = await openStorage({ databaseUrl: server.url });
     opened.push(storage);
-    const queue = await openQueue(server.url);
+    const queue = await openQueue({ databaseUrl: server.url });
     opened.push(queue);
     const runtime = new Runtime({ workflows: [payoutWorkflow()], storage });
     const people = new People(runtime, storage, queue, fleet, plan.sessions);

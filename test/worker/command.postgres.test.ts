@@ -51,7 +51,7 @@ const reportsOn = (id, ...queues) =>
   queues.flatMap((queue) => workers[queue].reports.filter(({ sessionId }) => sessionId === id));
 
 async function wake(name, receipt) {
-  const queue = await openQueue(env.DATABASE_URL, name);
+  const queue = await openQueue({ databaseUrl: env.DATABASE_URL }, name);
   await queue.wake(await receipt);
   await queue.close();
 }

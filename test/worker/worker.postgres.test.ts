@@ -26,7 +26,7 @@ afterEach(async () => {
 const runtimeOf = (...workflows) => new Runtime({ workflows, storage });
 
 async function queueNamed(name) {
-  const queue = await openQueue(databaseUrl, name);
+  const queue = await openQueue({ databaseUrl }, name);
   cleanUps.push(queue.close);
   return queue;
 }
@@ -216,6 +216,6 @@ describe("a queue", () => {
   });
 
   it("refuses a name that could be taken for another", async () => {
-    await expect(openQueue(databaseUrl, "a/b")).rejects.toThrow("The queue's name: use up to 64 letters");
+    await expect(openQueue({ databaseUrl }, "a/b")).rejects.toThrow("The queue's name: use up to 64 letters");
   });
 });

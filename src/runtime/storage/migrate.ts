@@ -1,42 +1,36 @@
-import type { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
-import { InputError, messageOf, RefusedError } from "../../contracts/errors.js";
+import { InputError, RefusedError } from "../../contracts/errors.js";
+import { checkpointerOn } from "./checkpointer.js";
 import { type Database, inTransaction, type Pool } from "./database.js";
 import { withLock } from "./locks.js";
 import { MIGRATIONS } from "./migrations.js";
+import { explainDenial, keepingSchemas } from "./privileges.js";
 
 const WAIT_MS = 60_000;
 
 /** `SQL_ASCII` converts nothing, so it keeps UTF-8 as it is. */
 const ENCODINGS = ["UTF8", "SQL_ASCII"];
 
-/** Postgres's codes for a missing privilege and for a database that is read-only. */
-const MAY_NOT_WRITE = ["42501", "25006"];
-
-/** Brings the checkpointer's tables and Baton's up to date, one process at a time. */
-export async function migrate(database: Database, checkpointer: PostgresSaver): Promise<void> {
+/**
+ * Brings the checkpointer's tables and Baton's up to date, one process at a time, and returns the format that it
+ * found. Where they are up to date it only reads, so a role that may not change them can open them.
+ */
+export function migrate(database: Database): Promise<number> {
   const { place, pool, locks } = database;
   const refusal = `Another process is still setting up ${place}. Try again when it has finished.`;
-  try {
-    await withLock(locks, { name: "migrations", waitMs: WAIT_MS, refusal }, async () => {
-      const stored = await readFormat(database);
-      await checkpointer.setup();
-      for (const [index, sql] of MIGRATIONS.entries()) {
-        if (index >= stored) await apply(pool, index + 1, sql);
-      }
-    });
-  } catch (error) {
-    if (!MAY_NOT_WRITE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-    throw new InputError(
-      `Cannot set up ${place}: ${messageOf(error)}. Connect to a database that can be written, ` +
-        'as a user who has CREATE on it and owns the schema "baton" if there is one.',
-    );
-  }
+  return withLock(locks, { name: "migrations", waitMs: WAIT_MS, refusal }, async () => {
+    const stored = await readFormat(database);
+    await checkpointerOn(keepingSchemas(pool)).setup();
+    for (const [index, sql] of MIGRATIONS.entries()) {
+      if (index >= stored) await apply(pool, index + 1, sql);
+    }
+    return stored;
+  }).catch(explainDenial(place));
 }
 
 /** The storage format that a database is in, or 0 if it is empty. It throws if this Baton cannot use it. */
 export async function readFormat(database: Database): Promise<number> {
   await checkEncoding(database);
-  const stored = await storedFormat(database.pool);
+  const stored = await storedFormat(database.pool).catch(explainDenial(database.place));
   if (stored <= MIGRATIONS.length) return stored;
   throw new RefusedError(
     `A newer Baton wrote ${database.place}: it is in storage format ${stored}, and this one reads up to ` +

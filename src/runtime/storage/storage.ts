@@ -13,11 +13,11 @@ import { LOCK_WAIT_MS, sessionLock, type Wait, withLock } from "./locks.js";
 import { migrate } from "./migrate.js";
 import { RECONNECT_MS, reconnecting } from "./reconnect.js";
 import { type Requests, requestTable } from "./request-table.js";
-import { openServerDatabase } from "./server-database.js";
+import { openServerDatabase, type ServerOptions } from "./server-database.js";
 import { type Sessions, sessionTable } from "./session-table.js";
 import { type Tallies, tallyTable } from "./tally-table.js";
 
-export type StorageOptions = ({ databaseUrl: string } | { dataDir: string }) & {
+export type StorageOptions = (ServerOptions | { dataDir: string }) & {
   /**
    * How long to wait for a data folder or a session that is in use. Default: 10 s, and no limit for a message
    * or a decision.
@@ -54,9 +54,8 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
   const { lockWaitMs: waitMs = LOCK_WAIT_MS, reconnectMs = RECONNECT_MS } = options;
   const database = await openDatabase(options, waitMs);
   const { pool, saverPool, asRunner } = fence(database.pool);
-  const checkpointer = checkpointerOn(saverPool);
   try {
-    await migrate(database, checkpointer);
+    await migrate(database);
   } catch (error) {
     await database.close();
     throw error;
@@ -64,7 +63,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
 
   let closing: Promise<void> | undefined;
   return {
-    checkpointer,
+    checkpointer: checkpointerOn(saverPool),
     claims: claimTable(pool, reconnectMs),
     attachments: attachmentTable(pool),
     ledger: ledgerTable(pool),
@@ -88,7 +87,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
 
 /** The database alone, with no migrations run. */
 export async function openDatabase(options: StorageOptions, waitMs = LOCK_WAIT_MS): Promise<Database> {
-  if ("databaseUrl" in options) return openServerDatabase(options.databaseUrl);
+  if ("databaseUrl" in options) return openServerDatabase(options);
   // The embedded database is imported here, so that a process on a server loads neither PGlite nor the native file lock.
   const { openEmbeddedDatabase } = await import("./embedded-database.js");
   return openEmbeddedDatabase(options.dataDir, waitMs);

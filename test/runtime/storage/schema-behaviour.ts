@@ -20,7 +20,7 @@ export function describeSchema(freshOptions: () => Promise<StorageOptions>) {
   beforeAll(async () => {
     database = await openDatabase(await freshOptions());
     checkpointer = checkpointerOn(database.pool);
-    await migrate(database, checkpointer);
+    await migrate(database);
     await ledgerTable(database.pool).append(chained("fixed", [note("first")]));
     return () => database.close();
   });
