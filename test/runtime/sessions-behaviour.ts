@@ -418,6 +418,15 @@ export function describeSessions(open, query = undefined) {
       expect(new Set(salts).size).toBe(events.length);
     });
 
+    it("keeps out the bytes of an attachment that is stored afterwards", async () => {
+      const { runtime, start, storage } = await desk();
+      const { sessionId } = await start("hello");
+      await runtime.forget(sessionId);
+      await storage.attachments.put(sessionId, "hash", Buffer.from(SECRET));
+
+      expect(await storage.attachments.get(sessionId, "hash")).toBeUndefined();
+    });
+
     it("keeps out the outcome of an effect that reports back afterwards", async () => {
       const { runtime, start, storage } = await desk();
       const { sessionId } = await start("hello");

@@ -63,9 +63,9 @@ export function memorySessions(
       await update(id, { dropped: "pruned", wakeAt: null });
     },
     async erase(id, last) {
+      await update(id, { dropped: "forgotten", wakeAt: null });
       await content.erase(id, last);
       dropRequests(({ sessionId }) => sessionId === id);
-      await update(id, { dropped: "forgotten", wakeAt: null });
       for (const { stateAfter, at, sequence, hash } of last) {
         await update(id, {
           status: stateAfter as SessionStatus,

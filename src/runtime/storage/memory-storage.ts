@@ -25,6 +25,7 @@ export function memoryStorage(): Storage {
   const attachments = new Map<string, Map<string, Buffer>>();
   const locks = localLocks();
   const ledger = memoryLedger(ledgers);
+  const files = memoryAttachments(attachments);
 
   async function prune(sessionId: string) {
     attachments.delete(sessionId);
@@ -46,7 +47,10 @@ export function memoryStorage(): Storage {
   return {
     checkpointer,
     claims: memoryClaims(claims),
-    attachments: memoryAttachments(attachments),
+    attachments: {
+      get: files.get,
+      put: async (id, hash, bytes) => (stored.get(id)?.dropped ? undefined : files.put(id, hash, bytes)),
+    },
     ledger,
     sessions,
     requests: memoryRequests(requests, stored),
