@@ -23,6 +23,7 @@ export { defineSimulation, type Simulation, type SimulationCase } from "./contra
 export type { StandInRules } from "./contracts/stand-in.js";
 export type {
   DefinedEffect,
+  Disagreement,
   EffectCall,
   EffectDefinition,
   FactDefinition,

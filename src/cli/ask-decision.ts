@@ -1,8 +1,7 @@
 import { isCancel, log, select, text } from "@clack/prompts";
 import { DECISIONS, type DecisionType } from "../contracts/decision.js";
 import { InputError } from "../contracts/errors.js";
-import type { Escalation } from "../contracts/escalation.js";
-import { textOf } from "../contracts/json.js";
+import { type Escalation, labelOf, partiesTo, valueInWords } from "../contracts/escalation.js";
 import { ownFieldsOf } from "../ledger/decision-fields.js";
 import { words } from "../ledger/replay/wording.js";
 import type { RunResult } from "../runtime/run-result.js";
@@ -53,24 +52,28 @@ const OVERRIDES: Partial<Record<DecisionType, (escalation: Escalation) => Prompt
   edit({ effect }) {
     const editable = effect?.arguments.filter(({ name }) => effect.editable?.includes(name) ?? true) ?? [];
     const fields = editable.map(
-      ({ name, value, basis }): Field => [
-        name,
-        `${name} (Enter keeps ${basis === "draft" ? "the draft" : textOf(value)})`,
+      (each): Field => [
+        each.name,
+        `${labelOf(each)} (Enter keeps ${each.basis === "draft" ? "the draft" : valueInWords(each)})`,
       ],
     );
     return { label: "edit, and approve as edited", fields };
   },
-  answer: ({ reason }) => ({
-    label: "answer",
-    fields: [reason === "in_doubt" ? ["happened", "Did it take hold? (yes or no)"] : ["text", "Your answer"]],
-  }),
+  answer(escalation) {
+    if (escalation.reason === "in_doubt")
+      return { label: "answer", fields: [["happened", "Did it take hold? (yes or no)"]] };
+    const sides = partiesTo(escalation).map(({ role }) => role);
+    const side: Field[] =
+      sides.length > 0 ? [["rule-for", `The side that you rule for (${sides.join(" or ")})`]] : [];
+    return { label: "answer", fields: [...side, ["text", "Your answer"]] };
+  },
   take_over: () => ({
     label: "take over",
     fields: [
       ["reply", "A reply to the user (optional)"],
       ["next", "The role that goes next (optional)"],
       ["constraint", "A constraint on later handoffs (optional)"],
-      ["result", "The step's result, as JSON (optional)"],
+      ["result", "The step's result, as JSON. It runs no effect (optional)"],
       ["grant", "An authority for one handoff, such as read:TOOL (optional)"],
     ],
   }),

@@ -46,8 +46,13 @@ function edit(pairs: Pair[]): object {
 }
 
 function answer(pairs: Pair[], { reason }: DecisionFlags): object {
-  const { text = pairs.length === 0 ? reason : undefined, happened, ...facts } = Object.fromEntries(pairs);
-  return { text, facts, happened: parseInput(z.stringbool().optional(), happened, "--set happened") };
+  const {
+    text = pairs.length === 0 ? reason : undefined,
+    happened,
+    "rule-for": side,
+    ...facts
+  } = Object.fromEntries(pairs);
+  return { text, facts, side, happened: parseInput(z.stringbool().optional(), happened, "--set happened") };
 }
 
 function takeOver(pairs: Pair[]): object {
@@ -103,6 +108,7 @@ const OVERRIDES: Partial<Record<DecisionType, Override>> = {
     help: [
       ["text=WORDS", "words for the role that is stuck"],
       ["FACT=VALUE", "a fact of the workflow's, which is then confirmed"],
+      ["rule-for=ROLE", "the side of a conflict that you rule for"],
       ["happened=yes|no", "whether an effect in doubt took hold"],
     ],
   },

@@ -18,7 +18,9 @@ export async function drive(
   while (true) {
     console.log(showRun(run));
     const [first] = run.pending;
-    const decided = first && process.stdin.isTTY && process.stdout.isTTY && (await askDecision(first));
+    // A second approval is someone else's to give.
+    const canAsk = first && !first.effect?.firstApprover && process.stdin.isTTY && process.stdout.isTTY;
+    const decided = canAsk && (await askDecision(first));
     if (!decided) break;
     run = decided;
   }

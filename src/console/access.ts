@@ -2,6 +2,7 @@ import { HTTPException } from "hono/http-exception";
 import { type Action, type Approver, beyondAuthority } from "../contracts/approver.js";
 import { describeBytes } from "../contracts/attachment.js";
 import type { Decision } from "../contracts/decision.js";
+import { sameValue } from "../contracts/digest.js";
 import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Clock } from "../contracts/time.js";
@@ -10,10 +11,12 @@ import { type FailuresQuery, readFailures } from "../runtime/failures.js";
 import { findWorkflow } from "../runtime/host.js";
 import type { Receipt, Start, UserContent } from "../runtime/mailbox.js";
 import { type MetricsQuery, readMetrics, workflowsInView } from "../runtime/metrics.js";
+import { decisionOn } from "../runtime/question.js";
 import { QuestionClosedError } from "../runtime/refusals.js";
 import type { RunResult } from "../runtime/run-result.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Storage } from "../runtime/storage/storage.js";
+import { type EditPreview, previewEdit } from "./forms/edit-preview.js";
 import {
   locateQuestion,
   locateSession,
@@ -35,6 +38,9 @@ export interface Backend {
 }
 
 export type Outcome = RunResult | { sessionId: string; status: "queued"; requestId: string };
+
+/** A form can be read only against the question that it answers, so a decision is given as a function. */
+type ReadDecision = (escalation: Escalation, workflow: Workflow) => Decision;
 
 const forbidden = (message: string) => new HTTPException(403, { message });
 
@@ -120,8 +126,7 @@ export class Access {
     return this.run(receipt);
   }
 
-  /** A form can be read only against the question that it answers, so the decision is given as a function. */
-  async decide(id: string, read: (escalation: Escalation, workflow: Workflow) => Decision): Promise<Outcome> {
+  async decide(id: string, read: ReadDecision): Promise<Outcome> {
     const session = await locateQuestion(this.storage, id);
     try {
       const workflow = workflowOf(this.runtime, session);
@@ -131,6 +136,32 @@ export class Access {
     } catch (error) {
       // An outsider's attempt gets as far as the ledger, but they do not learn what else is wrong with it.
       if (error instanceof InputError || error instanceof RefusedError) this.permitted(session);
+      throw error;
+    }
+  }
+
+  /** What an edit would run, or nothing if the decision is no edit of a question that is open. It changes nothing. */
+  async preview(id: string, read: ReadDecision): Promise<EditPreview | undefined> {
+    const { question } = await this.question(id);
+    const { escalation, settled, lapsed } = question;
+    if (!escalation || settled || lapsed) return undefined;
+    const workflow = workflowOf(this.runtime, question);
+    const decision = read(escalation, workflow);
+    return decision.type === "edit" ? previewEdit(decision, escalation, workflow, this.approver) : undefined;
+  }
+
+  /** The question's session, if this very decision of this person's is the one that settled it. */
+  async decidedAs(id: string, read: ReadDecision): Promise<SessionRef | undefined> {
+    const { question } = await this.question(id);
+    const made = await decisionOn(this.storage, question.sessionId, id);
+    if (made?.by !== this.approver.name || !question.escalation) return undefined;
+    try {
+      return sameValue(made, read(question.escalation, workflowOf(this.runtime, question)))
+        ? question
+        : undefined;
+    } catch (error) {
+      // A form that cannot be read is not the one that was taken.
+      if (error instanceof InputError) return undefined;
       throw error;
     }
   }

@@ -1,15 +1,18 @@
 import { type Context, Hono } from "hono";
-import { messageOf } from "../contracts/errors.js";
+import { messageOf, RefusedError } from "../contracts/errors.js";
+import type { Escalation } from "../contracts/escalation.js";
+import type { Workflow } from "../contracts/workflow.js";
 import { FailuresQuery } from "../runtime/failures.js";
 import { MetricsQuery } from "../runtime/metrics.js";
 import type { Env } from "./access.js";
 import { statusOf } from "./errors.js";
+import type { EditPreview } from "./forms/edit-preview.js";
 import { readDecision } from "./forms/read-decision.js";
 import { typedIn } from "./forms/read-fields.js";
 import { limitBody } from "./guards.js";
 import { InboxFilter, queryOf, SessionFilter } from "./queries.js";
 import { serveAttachment } from "./serve-attachment.js";
-import type { Refused } from "./views/decide.js";
+import type { Posted } from "./views/decide.js";
 import { failuresPage } from "./views/failures.js";
 import { historyPage } from "./views/history.js";
 import { inboxPage } from "./views/inbox.js";
@@ -32,7 +35,9 @@ export const pages = new Hono<Env>()
     const id = c.req.param("id");
     const typed = await typedIn(c);
     try {
-      return c.redirect(await act(c, id, typed), 303);
+      const next = await act(c, id, typed);
+      if (typeof next === "string") return c.redirect(next, 303);
+      return render(c, await showQuestion(c, id, { typed, preview: next }));
     } catch (error) {
       const status = statusOf(error);
       if (!status) throw error;
@@ -65,21 +70,29 @@ export const pages = new Hono<Env>()
     return render(c, failuresPage(c.var.access, query, await c.var.access.failures(query)));
   });
 
-async function showQuestion(c: Context<Env>, id: string, refused?: Refused) {
+async function showQuestion(c: Context<Env>, id: string, posted?: Posted) {
   const { access } = c.var;
-  return questionPage(access, await access.question(id), refused);
+  return questionPage(access, await access.question(id), posted);
 }
 
-/** Does what a form on a question's page asks, and says where to go next. */
-async function act(c: Context<Env>, id: string, typed: URLSearchParams): Promise<string> {
+/** Does what a form on a question's page asks, and says where to go next. An edit is first shown as it would run. */
+async function act(c: Context<Env>, id: string, typed: URLSearchParams): Promise<string | EditPreview> {
   const { access } = c.var;
   const type = typed.get("type");
   if (type === "claim" || type === "renew") {
     await access[type](id);
     return questionUrl(id);
   }
-  const { sessionId } = await access.decide(id, (escalation, workflow) =>
-    readDecision(typed, access.approver.name, escalation, workflow),
-  );
+  const read = (escalation: Escalation, workflow: Workflow) =>
+    readDecision(typed, access.approver.name, escalation, workflow);
+  const preview = typed.has("previewed") && (await access.preview(id, read));
+  if (preview && preview.digest !== typed.get("previewed")) return preview;
+
+  const { sessionId } = await access.decide(id, read).catch(async (error) => {
+    // A double click posts a form twice, and the browser shows only the answer to the second.
+    const session = error instanceof RefusedError && (await access.decidedAs(id, read));
+    if (!session) throw error;
+    return session;
+  });
   return `${sessionUrl(sessionId)}?${new URLSearchParams({ decided: id })}`;
 }

@@ -121,8 +121,28 @@ function* effectFaults(effect: EffectDefinition, workflow: Workflow) {
     yield "it takes a draft, but no role has `drafts`";
   }
   yield* editableFaults(effect);
+  yield* approverFaults(effect);
+  yield* displayFaults(effect);
   if (isObject(effect.schema)) yield 'a JSON Schema must have `type: "object"`, and be given to defineEffect';
   else yield* schemaFaults("schema", effect.schema);
+}
+
+const TwoApprovers = z.union([z.boolean(), z.strictObject({ above: z.number().nonnegative() })]);
+
+function* approverFaults({ twoApprovers = false, amount }: EffectDefinition) {
+  if (!TwoApprovers.safeParse(twoApprovers).success)
+    yield "`twoApprovers` must be true, or like { above: 500 }";
+  else if (typeof twoApprovers === "object" && !amount) yield "`twoApprovers` above a sum needs an `amount`";
+}
+
+function* displayFaults({ display = {}, currency, schema }: EffectDefinition) {
+  if (typeof currency === "string" && !/^[A-Z]{3}$/.test(currency))
+    yield '`currency` must be a code like "USD"';
+  for (const [name, shown] of Object.entries(display)) {
+    if (schema instanceof z.ZodObject && !fieldsOf(schema).includes(name))
+      yield `\`display\` names "${name}", which is not a field of its schema`;
+    if (shown?.format === "money" && !currency) yield `${name} is shown as money, which needs a \`currency\``;
+  }
 }
 
 function* editableFaults({ editable = [], schema }: EffectDefinition) {

@@ -25,6 +25,8 @@ export const Decision = z.discriminatedUnion("type", [
     text: words.optional(),
     /** Values by fact key. They become confirmed facts. */
     facts: JsonObject.optional(),
+    /** For a conflict: the role that staff rule for. */
+    side: z.string().optional(),
     /** For an effect in doubt: whether it took hold. */
     happened: z.boolean().optional(),
   }),

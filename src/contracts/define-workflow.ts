@@ -10,6 +10,7 @@ import type { SignIn } from "./sign-in.js";
 import type { StandInRules } from "./stand-in.js";
 import type {
   DefinedEffect,
+  Disagreement,
   EffectDefinition,
   FactDefinition,
   Limits,
@@ -48,8 +49,11 @@ export interface WorkflowDefinition<Key extends string, Context, Results> {
   };
   /** Chooses what comes next where code can tell. Where it returns nothing, a model chooses. */
   route?(view: RouteView<NoInfer<Results>>): Route<NoInfer<keyof Results & string>> | undefined;
-  /** Given the results of parallel branches, returns how they disagree, or nothing. */
-  conflict?(results: Partial<NoInfer<Results>>): string | undefined;
+  /** Returns how parallel branches' results disagree, or nothing. `given` holds the results that they worked from. */
+  conflict?(
+    results: Partial<NoInfer<Results>>,
+    given: Partial<NoInfer<Results>>,
+  ): string | Disagreement<NoInfer<keyof Results & string>> | undefined;
   limits?: Partial<Limits>;
   /** Replaces what Baton's own code says to users, which is English or Chinese. */
   phrases?: Partial<Phrases>;

@@ -10,7 +10,10 @@ export type Risk = z.infer<typeof Risk>;
 /** One argument of an effect, and the evidence that it came from. */
 export const TracedArgument = z.object({
   name: z.string(),
+  /** `label` and `text` are its name and value in the business's words, if the effect has a `display` for it. */
+  label: z.string().optional(),
   value: Json,
+  text: z.string().optional(),
   /** `computed` means that no evidence holds the value: the role worked it out or wrote it. */
   basis: z.enum([...Standing.options, "draft", "computed"]),
   sources: z.array(Source),

@@ -143,6 +143,10 @@ export const Entry = z.discriminatedUnion("type", [
     approver: Approver.optional(),
     request,
     changes: z.array(Change),
+    /** Which of two approvals it is, where two are needed. The first lets nothing run. */
+    approval: z.enum(["first", "second"]).optional(),
+    /** Whose first approval its changes have voided. */
+    voids: z.string().optional(),
     resumesAt: z.string(),
   }),
   entry("turn.ended", { status: z.enum(["done", "waiting", "failed"]), reply: z.string(), why }),

@@ -47,6 +47,13 @@ export interface EffectCall<Context = JsonObject> {
   signal?: AbortSignal;
 }
 
+/** How staff are shown one argument of an effect. */
+export interface ArgumentDisplay<Value, Args> {
+  label?: string;
+  /** `money` is a number of the effect's `currency`, in whole units such as dollars. */
+  format?: "money" | { format(value: Value, args: Args): string }["format"];
+}
+
 export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   name: string;
   description: string;
@@ -66,6 +73,13 @@ export interface EffectDefinition<Args = JsonObject, Context = JsonObject> {
   question?(args: Args): string;
   /** How much is at stake. An approver who has a limit may approve only up to it, and no `money` effect without it. */
   amount?(args: Args): number;
+  /** Has two different people approve it: always, or if its `amount` is above this one or unknown. */
+  twoApprovers?: boolean | { above: number };
+  /** What staff call it, such as "Purchase order". Default: its name. */
+  label?: string;
+  /** The ISO 4217 code, such as "USD", of its `amount` and of its arguments that are money. */
+  currency?: string | { currency(args: Args): string }["currency"];
+  display?: { [Name in keyof NoInfer<Args>]?: ArgumentDisplay<NoInfer<Args>[Name], NoInfer<Args>> };
   /** Lets the user confirm in place of staff. `facts` are the confirmed ones, so no claim can sway it. */
   confirmedBy?(args: Args, known: { facts: readonly Fact[]; context: NoInfer<Context> }): "staff" | "user";
   /** What the user is asked to confirm, in their terms. It stands for `question` and the list of arguments. */
@@ -197,6 +211,15 @@ export interface Route<Name extends string = string> {
   last?: boolean;
 }
 
+/** How parallel branches disagree, with what staff need to rule on it. */
+export interface Disagreement<Name extends string = string> {
+  why: string;
+  /** What is at stake, such as the purchase in question. */
+  about?: string;
+  /** For each role in the dispute, what it means to rule for it. Staff get a button for each. Default: every branch. */
+  rulings?: Partial<Record<Name, string>>;
+}
+
 /** Each turn's budgets. Past any of them a person is asked. */
 export interface Limits {
   hops: number;
@@ -244,6 +267,6 @@ export interface Workflow {
   limits: Limits;
   phrases?: Partial<Phrases>;
   route?(view: RouteView): Route | undefined;
-  conflict?(results: JsonObject): string | undefined;
+  conflict?(results: JsonObject, given: JsonObject): string | Disagreement | undefined;
   standIn?: StandInRules;
 }

@@ -25,6 +25,7 @@ interface Question extends Pick<Escalation, "reason" | "question" | "recommendat
   task?: Task;
   risks?: readonly string[];
   sides?: Escalation["sides"];
+  about?: string;
   results?: JsonObject;
   effect?: Escalation["effect"];
   failure?: FailureType;
@@ -35,7 +36,17 @@ interface Question extends Pick<Escalation, "reason" | "question" | "recommendat
 
 /** Hands a question to staff, in an envelope like any other. */
 export const escalate = (asked: Question) => (step: Step) => {
-  const { reason, question, recommendation, task, effect = null, failure = null, draft, sides } = asked;
+  const {
+    reason,
+    question,
+    recommendation,
+    task,
+    effect = null,
+    failure = null,
+    draft,
+    sides,
+    about,
+  } = asked;
   const id = nextEscalationId(step);
   const header = envelopeHeader(step);
   const facts = asked.evidence
@@ -79,7 +90,11 @@ export const escalate = (asked: Question) => (step: Step) => {
     returnContract: "decision",
   };
   const assignment = task ? Assignment.omit({ firstDeadline: true }).parse(task) : null;
-  const optional = { ...(sides && { sides }), ...(overdueSince && { overdueSince }) };
+  const optional = {
+    ...(sides && { sides }),
+    ...(about && { about }),
+    ...(overdueSince && { overdueSince }),
+  };
   const fields = { reason, failure, question, options, recommendation, effect, assignment, envelope };
   return raise({ id, ...fields, ...optional })(step);
 };
@@ -89,23 +104,32 @@ export const askAgain =
   (before: Escalation, { why, risk, expired }: { why: string; risk?: string; expired?: boolean }) =>
   (step: Step) => {
     const id = nextEscalationId(step);
-    const { authoritySnapshot, ackRequiredBefore, openRisks } = before.envelope;
+    const { ackRequiredBefore, openRisks } = before.envelope;
     const envelope: Escalation["envelope"] = {
       ...before.envelope,
-      handoffId: envelopeHeader(step).handoffId,
       trigger: "retry",
       openRisks: risk ? [risk, ...openRisks] : openRisks,
-      authoritySnapshot: { ...authoritySnapshot, ...versionsOf(step.workflow), decide: [id] },
-      ackRequiredBefore: deadlineOf(step).due,
     };
     const overdueSince = before.overdueSince ?? (expired ? ackRequiredBefore : null);
     return inOrder(
       step,
       changeTasks(isStuckOn(before), { status: { is: "blocked", on: "escalation", escalationId: id } }),
       withdrawEscalation(before, why, expired),
-      raise({ ...before, id, envelope, ...(overdueSince && { overdueSince }) }),
+      raiseAnew({ ...before, envelope, ...(overdueSince && { overdueSince }) }),
     );
   };
+
+/** Raises a copy of a question, with ids and a deadline of its own. */
+export const raiseAnew = (copy: Escalation) => (step: Step) => {
+  const id = nextEscalationId(step);
+  const envelope = {
+    ...copy.envelope,
+    handoffId: envelopeHeader(step).handoffId,
+    authoritySnapshot: { ...copy.envelope.authoritySnapshot, ...versionsOf(step.workflow), decide: [id] },
+    ackRequiredBefore: deadlineOf(step).due,
+  };
+  return raise({ ...copy, id, envelope })(step);
+};
 
 const raise = (escalation: Escalation) => (step: Step) => {
   const { pending, progress } = step.session;

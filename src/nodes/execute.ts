@@ -8,10 +8,11 @@ import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
 import { readToolOutput } from "../formats/tool-output.js";
 import { asToolRun } from "./as-tool-run.js";
-import { amountOf, callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
+import { callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
 import { escalate } from "./escalate.js";
 import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
+import { presentEffect } from "./present-effect.js";
 import { traceArguments } from "./review/trace-arguments.js";
 import { inOrder, type NodeResult, record, type Step, traced } from "./step.js";
 import { inTime } from "./time-limit.js";
@@ -111,7 +112,6 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string) {
   const { id, name } = effect;
   const definition = step.workflow.effects.get(name);
   const args = exactArguments(effect, step);
-  const amount = amountOf(definition, args);
   return escalate({
     reason: "in_doubt",
     question: `Did ${name} take hold? It is in doubt, because ${why}.`,
@@ -119,13 +119,7 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string) {
     from: "execute",
     why,
     evidence: [],
-    effect: {
-      id,
-      name,
-      risk: definition?.risk ?? "record_write",
-      arguments: traceArguments(step, args, step.session.artifacts).traced,
-      ...(Number.isFinite(amount) && { amount }),
-    },
+    effect: presentEffect(effect, definition, traceArguments(step, args, step.session.artifacts).traced),
   });
 }
 

@@ -7,11 +7,13 @@ import type { Session } from "../contracts/session.js";
 import type { Time } from "../contracts/time.js";
 import type { EffectDefinition, Workflow } from "../contracts/workflow.js";
 import { currentFacts, stillHolds } from "../packets/facts.js";
+import { amountOf } from "./effects.js";
 import { factsNow, type Step, trustedContext } from "./step.js";
 
 /** Who must agree to an effect. That follows from its declaration, never from a model. If its code fails, it is staff. */
 export function gateOf(step: Step, definition: EffectDefinition, args: JsonObject): Effect["gate"] {
   if (step.session.pending.some(({ reason }) => reason === "conflict")) return "staff";
+  if (needsTwoApprovers(definition, args)) return "staff";
   if (!definition.confirmedBy) return definition.risk === "harmless" ? "none" : "staff";
   const facts = factsNow(step).filter(({ standing }) => standing === "confirmed");
   try {
@@ -20,6 +22,13 @@ export function gateOf(step: Step, definition: EffectDefinition, args: JsonObjec
   } catch {
     return "staff";
   }
+}
+
+/** An amount that is unknown counts as above any sum. */
+export function needsTwoApprovers(definition: EffectDefinition, args: JsonObject): boolean {
+  const { twoApprovers = false } = definition;
+  if (typeof twoApprovers === "boolean") return twoApprovers;
+  return !(Math.abs(amountOf(definition, args) ?? Number.NaN) <= twoApprovers.above);
 }
 
 /** Why an approval of `effect` does not hold, or would not. It is empty while all that it rests on stands. */

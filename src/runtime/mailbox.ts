@@ -136,7 +136,7 @@ export class Mailbox {
     );
     const { stored, escalation, workflow, step } = await checkAnswer(this.host, decision);
     const body = this.withAuthority(decision, approver);
-    const refusal = body.approver && exceedsAuthority(decision, body.approver, escalation, workflow);
+    const refusal = exceedsAuthority(decision, body.approver, escalation, workflow);
     if (refusal) {
       const { receipt } = await this.store(stored, { ...body, refusal });
       return { ...receipt, refusal: notDecided(refusal) };

@@ -4,6 +4,7 @@ import type { LedgerEvent } from "../contracts/ledger-event.js";
 import { closingOf, readable } from "../ledger/events.js";
 import { tell } from "../ledger/replay/story.js";
 import type { StoredRequest } from "./storage/request-table.js";
+import type { Storage } from "./storage/storage.js";
 
 /** A question as its session's ledger has it, or nothing if it was erased. */
 export function raisingOf(events: readonly LedgerEvent[], id: string) {
@@ -16,12 +17,15 @@ export function claimantOf(events: readonly LedgerEvent[], id: string): string |
   return claim?.actor ?? null;
 }
 
-/** The question that was raised in place of one that expired or was outdated. */
+/** The question that was raised in place of one that expired or was outdated, or that asks for its second approval. */
 export function successorOf(events: readonly LedgerEvent[], id: string): Escalation | undefined {
   const closing = closingOf(events, id);
-  const next = closing?.type === "escalation.withdrawn" ? events[closing.sequence] : undefined;
-  const escalation = next?.type === "escalation.raised" ? next.payload.escalation : undefined;
-  return escalation?.envelope.trigger === "retry" ? escalation : undefined;
+  const next = closing && events[closing.sequence];
+  const escalation = next?.type === "escalation.raised" ? next.payload?.escalation : undefined;
+  if (closing?.type === "decision.made") return closing.payload.approval === "first" ? escalation : undefined;
+  return closing?.type === "escalation.withdrawn" && escalation?.envelope.trigger === "retry"
+    ? escalation
+    : undefined;
 }
 
 /** Says why a question can no longer be decided. */
@@ -29,12 +33,22 @@ export function whySettled(events: readonly LedgerEvent[], id: string): string {
   const closing = closingOf(events, id);
   const successor = successorOf(events, id);
   const how = closing ? `, at ${closing.at}: ${tell(closing)}` : ".";
-  return `${id} is settled already${how}${successor ? ` It is asked again as ${successor.id}.` : ""}`;
+  const next = closing?.type === "decision.made" ? "The second is asked for as" : "It is asked again as";
+  return `${id} is settled already${how}${successor ? ` ${next} ${successor.id}.` : ""}`;
 }
 
 /** Only one stored request can have this slot, and so only one decision can win. */
 export function decisionSlot(id: string): string {
   return `decide ${id}`;
+}
+
+/** The decision that has won a question, whether or not a runner has taken it yet. */
+export async function decisionOn({ requests, ledger }: Storage, sessionId: string, id: string) {
+  // The requests are read first, so that one which is taken in between is found in the ledger.
+  const stored = (await requests.waiting(sessionId)).find(({ slot }) => slot === decisionSlot(id))?.body;
+  if (stored?.type === "vouched" && stored.resume.type !== "message") return stored.resume;
+  const closing = closingOf(await ledger.read(sessionId), id);
+  return closing?.type === "decision.made" ? closing.payload.decision : undefined;
 }
 
 /** Says who decided a question first, while their decision still waits for a runner. */

@@ -1,12 +1,16 @@
+import { EventEmitter, once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { listen } from "../../src/console/listen.js";
+import conflicting from "../../src/workflows/procurement/conflict.json" with { type: "json" };
+import { procurement } from "../../src/workflows/procurement/workflow.js";
 import { freshDataDir } from "../fixtures/databases.js";
 import { outboxOf } from "../fixtures/outbox.js";
 import { sparePort } from "../fixtures/spare-port.js";
+import { until } from "../fixtures/until.js";
 import { client, running } from "./baton-process.js";
 import { consoleOf, payouts, tokenOf } from "./console-of.js";
 
@@ -94,7 +98,7 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   await enter(page.getByRole("button", { name: "Claim it" }));
   await pageWith(page.getByText("Claimed by you"));
   const question = page.url();
-  expect(await page.getByRole("row", { name: /quantity/ }).innerText()).toMatch(/24\s+Stated\s+.*make it 24/);
+  expect(await page.getByRole("row", { name: /Quantity/ }).innerText()).toMatch(/24\s+Stated\s+.*make it 24/);
   expect(await page.getByRole("region", { name: "Decide" }).innerText()).toContain("over dana's limit");
 
   await enter(page.locator("summary", { hasText: "Edit" }));
@@ -102,6 +106,11 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   await page.keyboard.type("22");
   await tabTo(page, page.getByRole("radio", { name: "1" }));
   for (const key of ["Space", "ArrowRight", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+
+  await enter(page.getByRole("button", { name: "Check the changes" }));
+  const preview = page.getByRole("region", { name: "Your changes" });
+  await pageWith(preview);
+  expect(await preview.innerText()).toMatch(/24 → 22.*\$27,576.00 → \$25,278.00/s);
 
   expect(await first.stop()).toEqual({ code: 0, stderr: "" });
   const second = await running(env, ...serve);
@@ -164,7 +173,7 @@ test("on a phone, awkward text neither widens a page nor counts as an edit", asy
   onTestFinished(server.close);
   const extraHTTPHeaders = { Authorization: `Bearer ${tokenOf("dana")}` };
   const page = await newTab({ viewport: PHONE, isMobile: true, colorScheme: "dark", extraHTTPHeaders });
-  const submit = () => page.getByRole("button", { name: "Approve with changes" }).click();
+  const submit = () => page.getByRole("button", { name: "Check the changes" }).click();
 
   for (const path of ["/", "/sessions/s1", question]) {
     await page.goto(server.url + path);
@@ -177,6 +186,52 @@ test("on a phone, awkward text neither widens a page nor counts as an edit", asy
   await page.getByLabel("urgent").selectOption("Yes");
   await page.getByLabel("to › city").fill("Rome");
   await submit();
+  await page.getByRole("button", { name: "Approve with changes" }).click();
   await page.getByText("Ledger verified").waitFor();
   expect(paid).toEqual([{ ...args, urgent: true, to: { ...args.to, city: "Rome" } }]);
+});
+
+/** A tab in which dana is signed in to a console, and that console's address. */
+async function signedIn(app, options = {}) {
+  const server = await listen(app, { host: "127.0.0.1", port: 0 });
+  onTestFinished(server.close);
+  const extraHTTPHeaders = { Authorization: `Bearer ${tokenOf("dana")}` };
+  return { url: server.url, page: await newTab({ extraHTTPHeaders, ...options }) };
+}
+
+test("a second click on Approve, while the first is being paid, ends at the receipt", async () => {
+  const bank = new EventEmitter();
+  const paid = [];
+  const run = (args) => paid.push(args) && once(bank, "answer").then(() => "paid");
+  const { app, ask } = consoleOf(payouts({ effect: { run } }).workflow);
+  const { url, page } = await signedIn(app);
+  await page.goto(url + (await ask()));
+  const approve = page.getByRole("button", { name: "Approve", exact: true });
+  await approve.scrollIntoViewIfNeeded();
+  const { x, y } = await approve.boundingBox();
+
+  await page.mouse.click(x + 9, y + 9);
+  await until(() => paid.length > 0);
+  const second = page.waitForResponse((response) => response.request().method() === "POST");
+  await page.mouse.click(x + 9, y + 9);
+  expect((await second).status()).toBe(303);
+  bank.emit("answer");
+
+  await page.getByText("pay: done. paid").first().waitFor();
+  expect(paid).toHaveLength(1);
+});
+
+test("on a phone, a conflict is ruled on by its button, and Enter in a field rules for nobody", async () => {
+  const { app, start, events } = consoleOf(procurement);
+  const [{ id }] = (await start(conflicting.messages, conflicting.context)).pending;
+  const { url, page } = await signedIn(app, { viewport: PHONE, isMobile: true });
+  await page.goto(`${url}/questions/${id}`);
+  expect(await page.getByRole("main").innerText()).toMatch(/What this is about\s+2 × Lab freezer/i);
+
+  await page.getByText("Correct or add a detail").click();
+  await page.getByLabel("request.quoteId").press("Enter");
+  await page.getByRole("button", { name: /^Send the order for approval/ }).click();
+
+  await page.getByText("Ledger verified").waitFor();
+  expect(await events("decision.made")).toMatchObject([{ decision: { side: "compliance" } }]);
 });

@@ -93,10 +93,20 @@ describe("a question's page", () => {
     await page(question, { type: "answer", text: "The bank is right.", "facts.payee.account": "NO-1" });
 
     expect(text).toMatch(
-      /bank says The bank has one account\. Guessed.*NO-1.* files says Our files have another\..*NO-2/,
+      /Bank says The bank has one account\. Guessed.*NO-1.* Files says Our files have another\..*NO-2/,
     );
     expect(await events("decision.made")).toMatchObject([
       { decision: { text: "The bank is right.", facts: { "payee.account": "NO-1" } } },
+    ]);
+  });
+
+  test("confirms the disputed finding of the side that is ruled for", async () => {
+    const { page, ask, events } = consoleOf(disagreeing());
+
+    await page(await ask(), { type: "answer", side: "files" });
+
+    expect(await events("decision.made")).toMatchObject([
+      { changes: [{ what: "payee.account", to: "NO-2" }] },
     ]);
   });
 
@@ -111,7 +121,7 @@ describe("a question's page", () => {
     const { text } = await page(`/questions/${(await api("/inbox")).body.items[0].id}`);
 
     expect(text).toMatch(
-      /Staff have said .*Two accounts.* lee \(authenticated\).*Only on delivery.*Recommendation/,
+      /Staff have said .*needs a person.* lee \(authenticated\).*Only on delivery.*Recommendation/,
     );
   });
 
@@ -124,7 +134,7 @@ describe("a question's page", () => {
     await page(await ask(), { type: "approve" });
     const doubt = `/questions/${(await api("/inbox")).body.items[0].id}`;
 
-    expect((await page(doubt)).text).toMatch(/What may have run pay At stake 250.*It took hold/);
+    expect((await page(doubt)).text).toMatch(/What may have run pay At stake 250.*It went through/);
     await page(doubt, { type: "answer", happened });
 
     expect((await events("effect.settled")).at(-1).effect.status).toBe(status);
@@ -223,7 +233,7 @@ describe("a question's page", () => {
     const { html, text } = await page(await ask());
 
     expect(html.match(/(?<=name="args\.)\w+/g)).toEqual(["to"]);
-    expect(text).toContain("For any other, reject it");
+    expect(text).toContain("To change anything else, reject it");
   });
 
   test("refuses arguments that are no object", async () => {
@@ -255,11 +265,11 @@ describe("a question's page", () => {
     expect([...wide].map(([, name]) => name)).toEqual(["long"]);
   });
 
-  test("of a stuck step names its controls as its recommendation does", async () => {
+  test("of a stuck step says in plain words what happened and what can be done", async () => {
     const { page, ask } = consoleOf(payouts({ role: { run: () => needsJudgement } }).workflow);
 
     expect((await page(await ask())).text).toMatch(
-      /Approve to try again The run.*Reject to give up This work/,
+      /needs a person&#39;s judgement.*Answer with what should be done.*Try again The work.*Give up This request/,
     );
   });
 

@@ -179,6 +179,25 @@ describe("a conflict between the checks", () => {
     expect(envelope.context).toMatch(/confirmed: contract.terms .* = Contract FA-114/);
   });
 
+  it("says what is being bought, and offers a ruling for each of the two that disagree", async () => {
+    const { session, pending } = await inConflict();
+
+    expect(pending[0].about).toContain("2 × Lab freezer, -80 °C from Polarline Instruments for $18,800.00");
+    await expect(session.decide(pending[0], "answer", { side: "budget" })).rejects.toThrow(
+      "There are: vendorRisk, compliance",
+    );
+  });
+
+  it.each([
+    ["compliance", { pending: [{ reason: "approval" }] }],
+    ["vendorRisk", { pending: [], reply: expect.stringContaining("No order was placed") }],
+  ])("follows a ruling for %s that comes after the requester has written again", async (side, expected) => {
+    const { session, pending } = await inConflict();
+    await session.send("Any news?");
+
+    expect(await session.decide(pending[0], "answer", { side })).toMatchObject(expected);
+  });
+
   it("leads to an order whose quantity rests on the user's words, and not on as many disputes", async () => {
     const { session, pending } = await inConflict();
     const [{ effect }] = (await session.decide(pending[0], "answer", { text: "Go ahead." })).pending;
@@ -202,7 +221,11 @@ describe("a conflict between the checks", () => {
   const ends = (words) => ({ status: "done", pending: [], reply: expect.stringContaining(words) });
 
   it.each([
+    ["answer", { side: "compliance", text: "Do not pay in advance." }, approval],
+    ["answer", { side: "vendorRisk", text: "Go ahead with someone else." }, ends("No order was placed")],
     ["answer", { text: "Hard to say." }, judgement],
+    ["answer", { text: "Buy elsewhere." }, judgement],
+    ["answer", { text: "No objection, do not cancel it." }, judgement],
     ["answer", { facts: { "request.quoteId": "Q-8120" } }, ends("A contract binds us")],
     ["take_over", { next: "buyer" }, approval],
     ["take_over", { next: "vendorRisk" }, judgement],

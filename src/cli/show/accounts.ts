@@ -12,6 +12,7 @@ import type {
   StaffHandoff,
 } from "../../ledger/replay/handoff-account.js";
 import {
+  bearingOf,
   contentOf,
   interimInWords,
   privilegeInWords,
@@ -46,6 +47,7 @@ export function showEffect(effect: EffectAccount): string {
     Handoff: `${handoffId}, by ${role}`,
     Risk: risk && words(risk),
     Responsible: unknown.responsible ? UNKNOWN : showResponsible(responsible),
+    Approvals: effect.approvals?.map((each) => `${showResponsible(each)}${each.isVoid ? ": void" : ""}`),
     Override: overridden.length > 0 ? overridden : "none",
     Refused: refusals.map(showRefusal),
     Privilege: unknown.raisedPrivilege ? UNKNOWN : privilege,
@@ -113,9 +115,16 @@ function staffFields({ escalation, claims, refusals, decided }: StaffHandoff): F
   };
 }
 
-function showDecision({ decision, changes, ...act }: Decided): string {
+function showDecision(decided: Decided): string {
+  const { decision, changes } = decided;
   const changed = changes.map(({ what, from, to }) => `${what} from ${textOf(from)} to ${textOf(to)}`);
-  return [`${words(decision.type)} by ${who(act)}`, ...changed, ...detailsOf(decision), decision.reason]
+  return [
+    `${words(decision.type)} by ${who(decided)}`,
+    ...changed,
+    ...bearingOf(decided),
+    ...detailsOf(decision),
+    decision.reason,
+  ]
     .filter(Boolean)
     .join("; ");
 }

@@ -39,7 +39,7 @@ export function radios(name: string, options: readonly Option[], chosen: string 
 /** A schema's fields, holding what was typed into them or else their values. */
 export function controls(fields: readonly Field[], typed: URLSearchParams, within?: string): Markup[] {
   return fields.map((field) => {
-    const label = [within ?? [], field.path].flat().join(" › ") || field.name;
+    const label = field.label || [within ?? [], field.path].flat().join(" › ") || field.name;
     const hint = [field.spec.description, field.kind === "json" && "As JSON"].filter(Boolean).join(". ");
     return labelled(label, control(field, typed.get(field.name) ?? shownIn(field)), hint);
   });

@@ -21,6 +21,8 @@ export function decisionFields(escalation: Escalation, workflow: Workflow) {
       fields: fieldsOf(`facts.${key}`, about ? schema.describe(about) : schema),
     })),
     result: role ? fieldsOf("result", role.returns ?? z.string()) : [],
+    /** What the role could have proposed, and a result that stands in for its own does not. */
+    proposes: role?.proposes ?? [],
     constraints: constraints.map(asText),
     roles: [...workflow.roles.keys()],
     grants: grantsIn(workflow),
@@ -40,7 +42,14 @@ function editableArguments(effect: EffectDefinition, escalation: Escalation): Fi
   const editable = editableOf(effect);
   return fieldsOf("args", schema, argumentsShown(escalation))
     .filter(({ path: [argument = ""] }) => editable?.includes(argument) ?? true)
-    .map((field) => asArgument(field, draft));
+    .map((field) => ({ ...asArgument(field, draft), label: labelFor(field, effect) }));
+}
+
+/** Money is typed as a bare number, so its label names the currency. */
+function labelFor({ path: [argument = "", ...rest] }: Field, { display, currency }: EffectDefinition) {
+  const { label = argument, format } = display?.[argument] ?? {};
+  const unit = format === "money" && typeof currency === "string" ? ` (${currency})` : "";
+  return [label + unit, ...rest].join(" › ");
 }
 
 function asArgument(field: Field, draft: string | undefined): Field {

@@ -7,6 +7,8 @@ type Spec = z.core.JSONSchema.JSONSchema;
 /** One control of a form. A list, a record or a union is typed as `json`, so that it can grow and shrink. */
 export interface Field {
   name: string;
+  /** Default: its path. */
+  label?: string;
   /** Where its value stands in the whole. */
   path: string[];
   kind: "line" | "text" | "number" | "choice" | "json";

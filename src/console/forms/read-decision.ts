@@ -63,6 +63,7 @@ function answer({ typed, fields }: PostedForm): object {
   const happened = filled(typed, "happened");
   return {
     text: filled(typed, "text"),
+    side: filled(typed, "side"),
     facts: facts.length > 0 ? Object.fromEntries(facts) : undefined,
     happened: happened === "yes" ? true : happened === "no" ? false : happened,
   };

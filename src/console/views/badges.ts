@@ -26,7 +26,8 @@ const SOON_MS = 4 * 3_600_000;
 
 export function kindTags({ reason, effect }: Escalation): Content {
   return html`${tag(reason === "approval" ? "info" : "warn", REASONS[reason])}
-  ${effect && tag("plain", RISKS[effect.risk])}`;
+  ${effect && tag("plain", RISKS[effect.risk])}
+  ${reason === "approval" && effect?.twoApprovers && tag("info", effect.firstApprover ? `Second approval, after ${effect.firstApprover}` : "Needs two approvers")}`;
 }
 
 export function limitTag({ reason, effect }: Escalation, workflow: string, approver: Approver): Content {

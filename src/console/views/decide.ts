@@ -2,17 +2,20 @@ import { html } from "hono/html";
 import { beyondAuthority } from "../../contracts/approver.js";
 import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
 import { amountShown, type Escalation } from "../../contracts/escalation.js";
+import { whyNotSecond } from "../../nodes/human/two-approvers.js";
 import { findWorkflow } from "../../runtime/host.js";
 import type { Access } from "../access.js";
 import { labelled, type Option, radios, textarea } from "../forms/controls.js";
 import { decisionFields } from "../forms/decision-fields.js";
 import { formFor } from "../forms/decision-forms.js";
+import type { EditPreview } from "../forms/edit-preview.js";
 import { type Markup, notice } from "./parts.js";
 
-/** A form that was posted and refused. */
-export interface Refused {
+/** A form that was posted and comes back, with why it was refused or with what its edit would run. */
+export interface Posted {
   typed: URLSearchParams;
-  why: string;
+  why?: string;
+  preview?: EditPreview;
 }
 
 const RATINGS = ["1", "2", "3", "4", "5"].map((rating): Option => [rating, rating]);
@@ -22,7 +25,7 @@ export function decideCard(
   access: Access,
   workflow: string,
   escalation: Escalation,
-  refused?: Refused,
+  posted?: Posted,
 ): Markup {
   const { options, reason } = escalation;
   const fields = decisionFields(escalation, findWorkflow(access.workflows, workflow));
@@ -30,21 +33,23 @@ export function decideCard(
   const barred = (action: DecisionType) => {
     const runsAsShown = reason === "approval" && DECISIONS[action].effect === "approved" && action !== "edit";
     const amount = runsAsShown ? amountShown(escalation) : undefined;
-    return beyondAuthority(access.approver, { workflow, action, amount });
+    const beyond = beyondAuthority(access.approver, { workflow, action, amount });
+    return beyond ?? (runsAsShown ? whyNotSecond(access.approver.name, escalation) : undefined);
   };
-  const posted = options.find((type) => type === refused?.typed.get("type"));
+  const chosen = options.find((type) => type === posted?.typed.get("type"));
   // A question keeps the options that it was stored with, though its effect may have changed since.
   const offered = options.filter((type) => type !== "edit" || fields.args.length > 0);
 
   const choices = offered.map((type) => {
-    const typed = (type === posted && refused?.typed) || new URLSearchParams();
+    const typed = (type === chosen && posted?.typed) || new URLSearchParams();
     const {
       title,
       about,
       body,
       submit = title,
+      buttons,
       requiresReason,
-    } = formFor(type, { escalation, fields, typed });
+    } = formFor(type, { escalation, fields, typed, preview: posted?.preview });
     const why = barred(type);
     const form = html`<form method="post" class="stack">
       <input type="hidden" name="type" value="${type}" />
@@ -57,7 +62,8 @@ export function decideCard(
               textarea("reason", typed.get("reason"), { isRequired: true }),
               "It may be passed on to the user",
             )
-          : labelled(
+          : !buttons &&
+            labelled(
               "Reason (optional)",
               html`<input name="reason" value="${typed.get("reason")}" autocomplete="off" />`,
             )
@@ -66,9 +72,9 @@ export function decideCard(
         <legend>How clear was the question? <span class="quiet">5 is clearest</span></legend>
         ${radios("clarity", RATINGS, typed.get("clarity"))}
       </fieldset>
-      <button class="${DECISIONS[type].effect === "rejected" ? "danger" : "primary"}">${submit}</button>
+      ${buttons ?? html`<button class="${DECISIONS[type].effect === "rejected" ? "danger" : "primary"}">${submit}</button>`}
     </form>`;
-    return html`<details name="decision" ${type === (posted ?? likeliest(escalation)) && "open"}>
+    return html`<details name="decision" ${type === (chosen ?? likeliest(escalation)) && "open"}>
       <summary>${title}</summary>
       ${why ? notice("warn", `This is beyond your authority: ${why}.`) : form}
     </details>`;
@@ -76,8 +82,8 @@ export function decideCard(
   return html`<section class="card decide" aria-label="Decide">${choices}</section>`;
 }
 
-/** The form that is open at first. A stuck task has no usual way out, unless it asks for a ruling. */
+/** The form that is open at first. A stuck task has no usual way out, unless it asks for a ruling or for information. */
 function likeliest({ reason, failure, options }: Escalation): DecisionType | undefined {
   if (reason !== "stuck") return options[0];
-  return failure === "needs_judgement" ? "answer" : undefined;
+  return failure === "needs_judgement" || failure === "missing_information" ? "answer" : undefined;
 }

@@ -18,6 +18,9 @@ export function effectAccountCard(effect: EffectAccount): Content {
       ),
       "Proposed by": html`<a href="#${handoffId}">${role}</a>`,
       Responsible: unknown.responsible ? UNKNOWN : responsibleInWords(responsible),
+      Approvals: bullets(
+        effect.approvals?.map((each) => [responsibleInWords(each), each.isVoid && ": void"]),
+      ),
       Overrides: [...overrides.map(decisionInWords), unknown.overrides && UNKNOWN],
       Refused: bullets(refusals.map(refusalInWords)),
       "Raised privilege": raisedPrivilege

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
+import { sameValue } from "../../contracts/digest.js";
 import type { TracedArgument } from "../../contracts/effect.js";
-import type { Escalation } from "../../contracts/escalation.js";
+import { labelOf, type ShownEffect } from "../../contracts/escalation.js";
 import { type Fact, type Source, Standing } from "../../contracts/fact.js";
 import { type Json, textOf } from "../../contracts/json.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
@@ -51,12 +52,29 @@ const isLetter = (basis: TracedArgument["basis"], given: Json) =>
   basis === "draft" ||
   (typeof given === "string" && (given.includes("\n") || given.length > LONGEST_IN_A_COLUMN));
 
-/** The effect exactly as it would run, each argument beside its evidence. */
-export function effectCard(title: string, effect: NonNullable<Escalation["effect"]>, cite: Cite): Markup {
-  const rows = effect.arguments.map(
-    ({ name, value: given, basis, sources }) => html`<tr ${isLetter(basis, given) && html`class="draft"`}>
-      <th scope="row">${name}</th>
-      <td class="argument">${value(given)}</td>
+export const argumentInWords = ({ value: given, text }: TracedArgument) =>
+  text ? prose(text) : value(given);
+
+export const amountInWords = ({ amount, amountText }: ShownEffect) =>
+  amountText ?? (amount === undefined ? undefined : figure(amount));
+
+export const changed = (from: Content, to: Content) =>
+  html`${from && html`<del>${from}</del> → `}<ins>${to}</ins>`;
+
+/** The effect exactly as it would run, each argument beside its evidence, and beside what was `asked` if that differs. */
+export function effectCard(
+  title: string,
+  effect: ShownEffect,
+  cite: Cite,
+  { asked = effect, foot }: { asked?: ShownEffect; foot?: Content } = {},
+): Markup {
+  const rows = effect.arguments.map((argument) => {
+    const { name, value: given, basis, sources } = argument;
+    const was = asked.arguments.find((each) => each.name === name);
+    const shown = argumentInWords(argument);
+    return html`<tr ${isLetter(basis, given) && html`class="draft"`}>
+      <th scope="row">${labelOf(argument)}</th>
+      <td class="argument">${sameValue(was?.value, given) ? shown : changed(was && argumentInWords(was), shown)}</td>
       <td class="basis">
         ${tag(toneOf(basis), BASIS[basis])}
         <div>
@@ -64,15 +82,17 @@ export function effectCard(title: string, effect: NonNullable<Escalation["effect
           ${basis !== "draft" && sources.slice(0, SOURCES_SHOWN).map(cite)}
         </div>
       </td>
-    </tr>`,
-  );
+    </tr>`;
+  });
+  const [before, amount] = [asked, effect].map(amountInWords);
   return html`<section class="card">
     <header>
       <h2>${title}</h2>
-      <code>${effect.name}</code>
-      ${effect.amount !== undefined && html`<span class="aside">At stake <b>${figure(effect.amount)}</b></span>`}
+      ${effect.label ? html`<span>${effect.label}</span>` : html`<code>${effect.name}</code>`}
+      ${amount && html`<span class="aside">At stake <b>${amount === before ? amount : changed(before, amount)}</b></span>`}
     </header>
     ${rows.length > 0 ? html`<table class="effect">${rows}</table>` : html`<p class="quiet">It takes no arguments.</p>`}
+    ${foot}
   </section>`;
 }
 

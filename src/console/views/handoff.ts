@@ -12,6 +12,7 @@ import type {
   StaffHandoff,
 } from "../../ledger/replay/handoff-account.js";
 import {
+  bearingOf,
   contentOf,
   interimInWords,
   privilegeInWords,
@@ -164,14 +165,15 @@ function toStaff({ escalation, why, claims, refusals, decided, wentOn }: StaffHa
   };
 }
 
-export function decisionInWords({ decision, changes, ...act }: Decided): Markup {
+export function decisionInWords({ changes, ...act }: Decided): Markup {
+  const { decision } = act;
   const changed = changes.map(
     ({ what, from, to }) =>
       html`${what}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
   );
   const said = [decision.type === "answer" && decision.text, decision.reason].flatMap((text) => text || []);
   return html`<p>${who(act)} ${DECISIONS[decision.type].pastTense}, ${time(act.at)}</p>
-    ${bullets([...changed, ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
+    ${bullets([...changed, ...bearingOf(act), ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
 }
 
 export function refusalInWords({ decision, why, ...act }: RefusedDecision): Markup {

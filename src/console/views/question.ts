@@ -2,19 +2,21 @@ import { html } from "hono/html";
 import { DECISIONS } from "../../contracts/decision.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
 import { toStaff } from "../../ledger/replay/handoff-account.js";
 import { runsIn } from "../../ledger/replay/runs.js";
-import { words } from "../../ledger/replay/wording.js";
 import type { QuestionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
 import type { QuestionWithEvents } from "../lookup.js";
 import { attachmentCards } from "./attachments.js";
 import { deadlineTag, kindTags, limitTag, standInTag } from "./badges.js";
-import { decideCard, type Refused } from "./decide.js";
-import { citing, effectCard, factGroups } from "./evidence.js";
+import { decideCard, type Posted } from "./decide.js";
+import { citing, factGroups } from "./evidence.js";
+import { adviceOn, explanation, headingOf } from "./explain.js";
 import { decisionInWords } from "./handoff.js";
 import type { Page } from "./layout.js";
+import { effectAsItStands } from "./outcome.js";
 import {
   bullets,
   type Content,
@@ -26,13 +28,15 @@ import {
   tag,
   time,
 } from "./parts.js";
-import { roughly } from "./text.js";
+import { inPlainWords, roughly } from "./text.js";
+
+const TOO_LATE = "This page was out of date, so what you just sent has changed nothing.";
 
 /** The question first, then the exact effect, the evidence, the risks, the recommendation, and the forms. */
 export function questionPage(
   access: Access,
   { question, events }: QuestionWithEvents,
-  refused?: Refused,
+  posted?: Posted,
 ): Page {
   const { escalation, sessionId, workflow, raisedAt, settled, lapsed } = question;
   const links = html`<a href="${sessionUrl(sessionId)}">Timeline</a>
@@ -42,76 +46,79 @@ export function questionPage(
     return { title: "Erased", section: "Inbox", body };
   }
 
-  const { envelope, recommendation } = escalation;
+  const { envelope } = escalation;
+  const definition = access.workflows.find(({ name }) => name === workflow);
   const isOpen = !settled && !lapsed;
   const now = access.now();
   const body = html`<header class="ask">
-      <h1><bdi>${escalation.question}</bdi></h1>
+      <h1>${settled && html`<span class="quiet">Was asked:</span> `}<bdi>${headingOf(escalation)}</bdi></h1>
       <div class="meta">
         ${kindTags(escalation)} ${isOpen && limitTag(escalation, workflow, access.approver)}
         ${!settled && deadlineTag(escalation, now)} ${standInTag(events)}
-        <span>${workflow} · from ${envelope.handoffFrom} · ${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
+        <span>${workflow} · ${escalation.reason === "approval" && `from ${envelope.handoffFrom} · `}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
         <span class="meta">${links} ${isOpen && html`<a class="to-forms" href="#decide">Decide</a>`}</span>
         ${isOpen && claiming(question, access)}
       </div>
     </header>
-    ${refused && notice("bad", html`<b>Not done.</b> ${isOpen ? prose(refused.why) : "This page was out of date."}`)}
+    ${posted?.why && (isOpen ? notice("bad", html`<b>Not done.</b> ${prose(posted.why)}`) : notice("warn", TOO_LATE))}
     ${staleness(question)}
     <div class="columns">
-      <div class="stack">${subjectCards(escalation, sessionId, events)}</div>
+      <div class="stack">${subjectCards(escalation, events, definition)}</div>
       <div class="stack" id="decide">
         ${
           envelope.openRisks.length > 0 &&
           html`<section class="card warn"><h2>Risks</h2>${bullets(envelope.openRisks.map(prose))}</section>`
         }
         ${rulings(escalation, events)}
-        <section class="card"><h2>Recommendation</h2><p>${prose(recommendation)}</p></section>
-        ${isOpen && decideCard(access, workflow, escalation, refused)}
+        <section class="card"><h2>Recommendation</h2><p>${adviceOn(escalation)}</p></section>
+        ${isOpen && decideCard(access, workflow, escalation, posted)}
       </div>
     </div>`;
-  return { title: escalation.question, section: "Inbox", body };
+  return { title: headingOf(escalation), section: "Inbox", body };
 }
 
-function subjectCards(escalation: Escalation, sessionId: string, events: readonly LedgerEvent[]): Content {
-  const { reason, effect, envelope, failure, assignment, sides = [] } = escalation;
-  const cite = citing(sessionId, events);
+function subjectCards(escalation: Escalation, events: readonly LedgerEvent[], workflow?: Workflow): Content {
+  const { reason, effect, envelope, assignment, sides = [] } = escalation;
+  const cite = citing(envelope.sessionId, events);
   const onSides = new Set(sides.flatMap(({ facts }) => facts.map(({ id }) => id)));
   const facts = envelope.facts.filter(({ id }) => !onSides.has(id));
   const situation = definitions({
     Role: assignment?.role,
     Goal: prose(envelope.goal),
-    Why: reason !== "stuck" && prose(envelope.why),
-    Failure: failure && words(failure),
+    Why: prose(envelope.why),
     State: prose(envelope.currentState),
     Constraints: bullets(envelope.constraints.map(prose)),
   });
   return [
-    effect && effectCard(reason === "approval" ? "What would run" : "What may have run", effect, cite),
-    sides.map(
-      (side) => html`<section class="card stack">
-        <h2>${side.role} says</h2>
-        <p class="lead">${prose(side.says)}</p>
-        ${factGroups(side.facts, cite)}
-      </section>`,
-    ),
-    reason === "stuck" && html`<section class="card"><h2>Where it stopped</h2>${situation}</section>`,
+    explanation(escalation),
+    effect && effectAsItStands(escalation, effect, { events, workflow, cite }),
+    sides
+      .toSorted((one, other) => Number(!one.ruling) - Number(!other.ruling))
+      .map(
+        (side) => html`<section class="card stack">
+          <h2>${inPlainWords(side.role)} says</h2>
+          <p class="lead">${prose(side.says)}</p>
+          ${factGroups(side.facts, cite)}
+        </section>`,
+      ),
     facts.length > 0 &&
       html`<section class="card stack"><h2>Evidence</h2>${factGroups(facts, cite)}</section>`,
     attachmentCards(escalation, events),
-    reason !== "stuck" &&
+    reason === "approval" &&
       html`<details class="card"><summary>Where the run stands</summary>${situation}</details>`,
   ];
 }
 
 /** What colleagues ruled in this run. A role's account of that may leave out their conditions. */
-function rulings({ envelope: { handoffId } }: Escalation, events: readonly LedgerEvent[]): Content {
+function rulings({ effect, envelope: { handoffId } }: Escalation, events: readonly LedgerEvent[]): Content {
   const run = runsIn(events).find(({ handoffs }) => handoffs.some(({ id }) => id === handoffId));
   const said = toStaff(run?.handoffs ?? []).flatMap(({ id, escalation, decided }) => {
     if (id === handoffId || !escalation || !decided) return [];
     const { decision } = decided;
+    const isOnSameEffect = effect?.firstApprover && escalation.effect?.id === effect.id;
     const isRuling = DECISIONS[decision.type].effect === "withdrawn" && escalation.reason !== "in_doubt";
-    return isRuling || detailsOf(decision).length > 0
-      ? html`<div><p class="quiet">${prose(escalation.question)}</p>${decisionInWords(decided)}</div>`
+    return isRuling || isOnSameEffect || detailsOf(decision).length > 0
+      ? html`<div><p class="quiet">${prose(headingOf(escalation))}</p>${decisionInWords(decided)}</div>`
       : [];
   });
   return said.length > 0 && html`<section class="card stack"><h2>Staff have said</h2>${said}</section>`;

@@ -23,6 +23,11 @@ export function receipt(session: SessionView, events: readonly LedgerEvent[], id
   const decided = html`<b>${closing.actor} ${DECISIONS[type].pastTense}.</b> `;
   const escalation = raisingOf(events, id)?.payload.escalation;
   const effect = effectsIn(events).find((each) => each.id === escalation?.effect?.id);
+  const { decision, approval } = closing.payload;
+  if (approval === "first" && effect?.status === "pending")
+    return say("info", [decided, "Nothing has run yet: it waits for a second person's approval."]);
+  if (!effect && decision.type === "take_over" && decision.result !== undefined)
+    return say("info", [decided, "The answer is recorded. By itself it orders, pays and sends nothing."]);
   if (!effect) return say("good", decided);
   const { name, status, outcome } = effect;
   if (escalation?.reason === "approval" && DECISIONS[type].effect !== "approved")

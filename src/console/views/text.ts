@@ -21,6 +21,12 @@ export function escapesIn(text: string): Map<string, string> {
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A name from code, such as `vendorRisk`, as "Vendor risk". */
+export const inPlainWords = (name: string) =>
+  capitalised(
+    name.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/[_-]/g, " "),
+  );
+
 export const figure = (number: number) => number.toLocaleString("en", { maximumFractionDigits: 20 });
 
 export const counted = (number: number, thing: string) =>

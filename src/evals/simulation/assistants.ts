@@ -23,8 +23,10 @@ export function batonAssistant(trial: Trial, workflow: Workflow, context: JsonOb
       ? runtime.start(workflow.name, { sessionId, context, messages: [new HumanMessage(text)] })
       : runtime.send(sessionId, text));
     // A decision renews the turn's budgets, so they would never end a role that proposes without end.
-    for (let left = workflow.limits.hops; left > 0 && pending[0]?.reason === "approval"; left -= 1)
-      ({ pending } = await runtime.decide({ type: "approve", escalationId: pending[0].id, by: "staff" }));
+    for (let left = workflow.limits.hops; left > 0 && pending[0]?.reason === "approval"; left -= 1) {
+      const by = pending[0].effect?.firstApprover ? "more staff" : "staff";
+      ({ pending } = await runtime.decide({ type: "approve", escalationId: pending[0].id, by }));
+    }
 
     const replies = eventsOf(trial, "turn.ended").slice(repliesBefore);
     const reply = paragraphs(...replies.map(({ payload }) => payload.reply));

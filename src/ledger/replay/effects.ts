@@ -42,6 +42,8 @@ export interface EffectAccount {
   outcome: string | null;
   /** Who let it run or refused it, or `null` if nobody has. */
   responsible: Responsible | null;
+  /** Each approval in order, if two were needed. One is void if what it approved was edited or asked afresh. */
+  approvals?: (Responsible & { isVoid: boolean })[];
   /** Each decision that departed from the proposal: an edit, a rejection, a take-over, or a ruling on a doubt. */
   overrides: Decided[];
   refusals: RefusedDecision[];
@@ -63,12 +65,17 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
     const settled = settlements.findLast(({ payload }) => payload.effect.id === id);
     const questions = toStaff(handoffs).filter(({ escalation }) => escalation?.effect?.id === id);
     const decisions = questions.flatMap(({ decided }) => decided ?? []);
-    const ruling =
-      questions.findLast((each) => each.escalation?.reason === "approval" && each.decided)?.decided ??
-      undefined;
+    const rulings = questions.flatMap(
+      (each) => (each.escalation?.reason === "approval" && each.decided) || [],
+    );
+    const ruling = rulings.at(-1);
     const confirmation = confirmations.find((each) => each.effect.id === id);
-    const isApproved = confirmation?.confirmed || (ruling && approves(ruling));
-    const edit = ruling?.decision.type === "edit" ? ruling.decision.args : {};
+    const isApproved = confirmation?.confirmed || (ruling && approves(ruling) && ruling.approval !== "first");
+    const edit = Object.fromEntries(
+      rulings.flatMap(({ changes, decision }) =>
+        decision.type === "edit" ? changes.map(({ what, to }) => [what, to]) : [],
+      ),
+    );
     const responsible = responsibleFor(effect, ruling, confirmation !== undefined);
     const isFinal = settled !== undefined && settled.payload.effect.status !== "in_doubt";
     const origin = toRoles(handoffs).find((handoff) => handoff.id === handoffId);
@@ -87,13 +94,14 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
       settledAt: settled?.at ?? null,
       args: {
         ...(settled?.payload.effect.args ?? { ...effect.args, ...edit }),
-        ...(!lostDecision && draftIn(questions[0], ruling)),
+        ...(!lostDecision && draftIn(questions[0], edit)),
       },
       gate,
       risk: questions[0]?.escalation?.effect?.risk ?? null,
       status: settled?.payload.effect.status ?? (isApproved ? "approved" : effect.status),
       outcome: settled?.payload.effect.outcome ?? null,
       responsible,
+      ...(rulings.some(({ approval }) => approval) && { approvals: approvalsAmong(rulings) }),
       overrides: decisions.filter(departsFromProposal),
       refusals: questions.flatMap(({ refusals }) => refusals),
       raisedPrivilege: origin?.raisedPrivilege ?? null,
@@ -114,15 +122,25 @@ function departsFromProposal(decided: Decided): boolean {
 }
 
 /** An effect holds only its draft's name. The text is in the question, or in the edit that changed it. */
-function draftIn(question: StaffHandoff | undefined, ruling: Decided | undefined): JsonObject {
+function draftIn(question: StaffHandoff | undefined, edit: JsonObject): JsonObject {
   const draft = question?.escalation?.effect?.arguments.find(({ basis }) => basis === "draft");
   if (!draft) return {};
-  return { [draft.name]: ruling?.changes.find(({ what }) => what === draft.name)?.to ?? draft.value };
+  return { [draft.name]: edit[draft.name] ?? draft.value };
+}
+
+function approvalsAmong(rulings: readonly Decided[]) {
+  return rulings.filter(approves).map((each, index, all) => {
+    const next = all[index + 1];
+    return { ...asResponsible(each), isVoid: next !== undefined && next.approval !== "second" };
+  });
+}
+
+function asResponsible({ by, identity, approver }: Decided): Responsible {
+  return { kind: "staff", name: by, identity, approver: approver ?? null };
 }
 
 function responsibleFor(effect: Effect, ruling: Decided | undefined, byUser: boolean): Responsible | null {
-  if (ruling)
-    return { kind: "staff", name: ruling.by, identity: ruling.identity, approver: ruling.approver ?? null };
+  if (ruling) return asResponsible(ruling);
   if (byUser) return { kind: "user", name: "the user", identity: null, approver: null };
   return effect.gate === "none" ? { kind: "role", name: effect.role, identity: null, approver: null } : null;
 }

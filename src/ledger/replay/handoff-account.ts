@@ -52,7 +52,8 @@ export interface StaffAction {
   identity: Identity;
 }
 
-export type Decided = StaffAction & Pick<PayloadOf<"decision.made">, "decision" | "approver" | "changes">;
+export type Decided = StaffAction &
+  Pick<PayloadOf<"decision.made">, "decision" | "approver" | "changes" | "approval" | "voids">;
 
 /** A decision that was beyond the person's authority, or could not be carried out. */
 export type RefusedDecision = StaffAction &

@@ -18,8 +18,9 @@ export function staffHandoff(
     return { ...actionOf(refused), decision, approver, why };
   });
   const [decided = null] = readable(own, "decision.made").map((made) => {
-    const { decision, approver, changes } = made.payload;
-    return { ...actionOf(made), decision, approver, changes };
+    const { decision, approver, changes, approval, voids } = made.payload;
+    const place = { ...(approval && { approval }), ...(voids && { voids }) };
+    return { ...actionOf(made), decision, approver, changes, ...place };
   });
   return {
     receiver: "staff",

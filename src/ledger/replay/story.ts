@@ -2,7 +2,7 @@ import { DECISIONS } from "../../contracts/decision.js";
 import type { Fact } from "../../contracts/fact.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { detailsOf } from "../decision-fields.js";
-import { interimInWords, words } from "./wording.js";
+import { bearingOf, interimInWords, words } from "./wording.js";
 
 const count = (number: number, thing: string) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 const keysOf = (facts: readonly Fact[]) => [...new Set(facts.map((fact) => fact.key))].join(", ");
@@ -104,6 +104,7 @@ export function tell(event: LedgerEvent): string {
       const { decision, changes, resumesAt } = payload;
       return sentences(
         `${actor} ${DECISIONS[decision.type].pastTense} ${decision.escalationId}`,
+        ...bearingOf(payload),
         decision.type === "answer" && decision.text,
         decision.type === "answer" &&
           decision.happened !== undefined &&
@@ -113,7 +114,7 @@ export function tell(event: LedgerEvent): string {
         ...changes.map(
           ({ what, from, to }) => `Changed ${what} from ${JSON.stringify(from)} to ${JSON.stringify(to)}`,
         ),
-        `The run resumed at ${resumesAt}`,
+        payload.approval !== "first" && `The run resumed at ${resumesAt}`,
       );
     }
     case "turn.ended":

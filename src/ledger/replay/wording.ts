@@ -1,5 +1,6 @@
 import type { SentMessage } from "../../contracts/tail.js";
 import {
+  type Decided,
   directHandoffIn,
   effectsCalledIn,
   type RaisedPrivilege,
@@ -15,6 +16,19 @@ export const who = ({ by, identity }: Pick<StaffAction, "by" | "identity">) => `
 
 export function privilegeInWords({ kind, name, ...act }: RaisedPrivilege): string {
   return `${kind} ${name}, granted by ${who(act)}`;
+}
+
+/** What a decision does to an effect that needs two approvals, and which side of a conflict it rules for. */
+export function bearingOf({
+  decision,
+  approval,
+  voids,
+}: Pick<Decided, "decision" | "approval" | "voids">): string[] {
+  return [
+    decision.type === "answer" && decision.side && `Ruled for ${decision.side}`,
+    voids && `That voids the approval of ${voids}`,
+    approval && `It is the ${approval} of two approvals`,
+  ].flatMap((line) => line || []);
 }
 
 /** What a role did, if its return was not the end of its task. */

@@ -13,6 +13,7 @@ import { nextStep } from "../next-step.js";
 import { after, inOrder, type NodeResult, record, type Step } from "../step.js";
 import { inWords, RULES, type Rule } from "./decisions.js";
 import { editedArguments } from "./edit.js";
+import { placeOf, whyNotSecond } from "./two-approvers.js";
 
 const ruleOf = ({ type }: Decision) => RULES[type] as Rule<DecisionType>;
 
@@ -30,10 +31,10 @@ export function faultIn(
   return ruleOf(decision).fault?.({ decision, escalation }, { session, workflow });
 }
 
-/** Why a decision exceeds the approver's authority, or nothing. A limit binds the arguments that would run. */
+/** Why a decision exceeds its maker's authority, or nothing. A limit binds the arguments that would run. */
 export function exceedsAuthority(
   decision: Decision,
-  approver: Approver,
+  approver: Approver | undefined,
   escalation: Escalation,
   workflow: Workflow,
 ) {
@@ -44,7 +45,11 @@ export function exceedsAuthority(
   const definition = workflow.effects.get(escalation.effect?.name ?? "");
   const letsItRun = escalation.reason === "approval" && DECISIONS[decision.type].effect === "approved";
   const amount = letsItRun && args ? amountOf(definition, args) : undefined;
-  return beyondAuthority(approver, { workflow: workflow.name, action: decision.type, amount });
+  const isSecond = placeOf(decision, escalation, workflow).approval === "second";
+  return (
+    (approver && beyondAuthority(approver, { workflow: workflow.name, action: decision.type, amount })) ??
+    (isSecond ? whyNotSecond(decision.by, escalation) : undefined)
+  );
 }
 
 /** Applies a decision that `faultIn` has passed, records it, and says where the run resumes. */
@@ -70,7 +75,7 @@ export function decide(
   const resumesAt = nodeAfter(decision, after(closed, applied));
   const made = record(
     "decision.made",
-    { decision, ...who, changes, resumesAt },
+    { decision, ...who, changes, ...placeOf(decision, escalation, step.workflow), resumesAt },
     { handoffId: envelope.handoffId, actor: decision.by },
   );
   return { update: inOrder(step, closing, made, applied), goto: resumesAt };

@@ -1,11 +1,10 @@
 import { nextVersion, refTo } from "../../contracts/artifact.js";
 import { conform } from "../../contracts/conform.js";
 import type { Decision, DecisionOf, DecisionType } from "../../contracts/decision.js";
-import { sameValue } from "../../contracts/digest.js";
 import { type Effect, isToRun, latestEffects } from "../../contracts/effect.js";
 import type { Grant } from "../../contracts/envelope.js";
 import { describeIssues } from "../../contracts/errors.js";
-import { argumentsShown, type Escalation, isRaisedIn } from "../../contracts/escalation.js";
+import { type Escalation, isRaisedIn, partiesTo } from "../../contracts/escalation.js";
 import { Json, textOf } from "../../contracts/json.js";
 import type { Change } from "../../contracts/ledger-event.js";
 import { effectById, Report, type Update } from "../../contracts/session.js";
@@ -16,7 +15,8 @@ import { valueUnder } from "../../packets/ground.js";
 import { dropCallers, dropReplies, settle, withdraw } from "../effects.js";
 import { withdrawEscalation } from "../escalate.js";
 import { addTask, dropTasks, inOrder, type Step } from "../step.js";
-import { editedArguments } from "./edit.js";
+import { changesIn, editedArguments } from "./edit.js";
+import { approve } from "./two-approvers.js";
 
 /** A decision with the question that it settles. */
 interface Given<Type extends DecisionType> {
@@ -46,11 +46,8 @@ export const RULES: { [Type in DecisionType]: Rule<Type> } = {
   approve: {
     apply({ decision, escalation, task }, step) {
       const effect = effectById(step.session, escalation.effect?.id);
-      return {
-        update: effect
-          ? { effects: [approved(effect, decision)] }
-          : sendOn(task, decision, "said to go on")(step),
-      };
+      const go = effect ? approve(effect, decision, escalation) : sendOn(task, decision, "said to go on");
+      return { update: go(step) };
     },
   },
   edit: {
@@ -69,12 +66,6 @@ export const RULES: { [Type in DecisionType]: Rule<Type> } = {
 export function inWords({ by, reason }: Decision, did: string): string {
   return reason ? `${by} ${did}: ${reason}` : `${by} ${did}`;
 }
-
-const approved = (effect: Effect, { by }: Decision): Effect => ({
-  ...effect,
-  status: "approved",
-  approvedBy: by,
-});
 
 /** Sends a task to a role on a person's word, which makes a handoff from human to agent. */
 const sendOn =
@@ -105,10 +96,7 @@ const remark =
 function applyEdit({ decision, escalation }: Settling<"edit">, step: Step) {
   const { session, workflow, now } = step;
   const effect = effectById(session, escalation.effect?.id) as Effect;
-  const shown = argumentsShown(escalation);
-  const changes = Object.entries(editedArguments(decision, escalation, workflow).args ?? {})
-    .map(([what, to]) => ({ what, from: shown[what] ?? null, to }))
-    .filter(({ from, to }) => !sameValue(from, to));
+  const changes = changesIn(decision, escalation, workflow);
 
   const { draft } = effect.restsOn;
   const redrafted = changes.find(({ what }) => what === workflow.effects.get(effect.name)?.draft);
@@ -125,12 +113,12 @@ function applyEdit({ decision, escalation }: Settling<"edit">, step: Step) {
     changes.filter((each) => each !== redrafted).map(({ what, to }) => [what, to]),
   );
   const restsOn = { ...effect.restsOn, draft: version ? refTo(version) : draft };
-  const edited = { ...approved(effect, decision), args: { ...effect.args, ...changed }, restsOn };
+  const edited = { ...effect, args: { ...effect.args, ...changed }, restsOn };
   const update = inOrder(
     step,
     version && { artifacts: [version] },
     changes.length > 0 && dropReplies(effect.id),
-    { effects: [edited] },
+    approve(edited, decision, escalation),
   );
   return { update, changes };
 }
@@ -157,11 +145,15 @@ function giveUp(step: Step, escalation: Escalation, why: string): Update {
 }
 
 function faultInAnswer({ decision, escalation }: Given<"answer">, { workflow }: Reading) {
-  const { text, facts = {}, happened } = decision;
+  const { text, facts = {}, happened, side } = decision;
   const isInDoubt = escalation.reason === "in_doubt";
   if (isInDoubt && happened === undefined) return "say whether it happened: happened=true or false";
   if (!isInDoubt && happened !== undefined) return "no effect is in doubt here";
-  if (!isInDoubt && !text && Object.keys(facts).length === 0) return "an answer needs text or facts";
+  const parties = partiesTo(escalation).map(({ role }) => role);
+  if (side !== undefined && !parties.includes(side))
+    return `there is no side "${side}" to rule for. There are: ${parties.join(", ") || "none"}`;
+  if (!isInDoubt && !text && !side && Object.keys(facts).length === 0)
+    return `an answer needs ${parties.length > 0 ? "a side, " : ""}text or facts`;
   for (const [key, value] of Object.entries(facts)) {
     const definition = workflow.facts.get(key);
     if (!definition)
@@ -175,17 +167,29 @@ function faultInAnswer({ decision, escalation }: Given<"answer">, { workflow }: 
 /** Staff's facts are confirmed. Their words go whole to the role that was stuck, and in short to the rest. */
 function applyAnswer({ decision, escalation, task }: Settling<"answer">, step: Step) {
   const { session, workflow, now } = step;
-  const { by, text, facts: given = {}, happened } = decision;
-  const observations = Object.entries(given).flatMap(([key, written]): Observation | [] => {
+  const { by, facts: given = {}, happened } = decision;
+  const side = escalation.sides?.find(({ role }) => role === decision.side);
+  const text = side
+    ? `Ruled for ${side.role} (${side.ruling}). ${decision.text ?? ""}`.trim()
+    : decision.text;
+  const written = Object.entries(given).flatMap(([key, typed]) => {
     const definition = workflow.facts.get(key);
-    const value = definition && valueUnder(definition, written);
+    const value = definition && valueUnder(definition, typed);
     // The answer is about what the question was about, which is the first evidence with this key.
     const subject = escalation.envelope.facts.find((fact) => fact.key === key)?.subject ?? null;
-    const source = { kind: "decision", id: by } as const;
-    return value === undefined
-      ? []
-      : { key, subject, value, standing: "confirmed", source, observedAt: now, expiresAt: null };
+    return value === undefined ? [] : { key, subject, value };
   });
+  const upheld = side?.disputed?.filter(({ key }) => !(key in given)) ?? [];
+  const source = { kind: "decision", id: by } as const;
+  const observations = [...upheld, ...written].map(
+    (finding): Observation => ({
+      ...finding,
+      standing: "confirmed",
+      source,
+      observedAt: now,
+      expiresAt: null,
+    }),
+  );
   const facts = admit(session.facts, observations);
   const doubted = effectById(session, escalation.effect?.id);
   const found = inWords(decision, `found that it ${happened ? "took" : "did not take"} hold`);

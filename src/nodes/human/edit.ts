@@ -4,6 +4,7 @@ import { sameValue } from "../../contracts/digest.js";
 import { describeIssues } from "../../contracts/errors.js";
 import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
+import type { Change } from "../../contracts/ledger-event.js";
 import { effectById } from "../../contracts/session.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { callOf } from "../effects.js";
@@ -37,6 +38,15 @@ export function editedArguments(
   return {
     fault: `an edit of ${name} may change ${editable?.join(", ") || "nothing"}, and not ${fixed.join(", ")}. For that, reject it and say what to ask for instead`,
   };
+}
+
+/** The arguments that a decision changes. Only an edit changes any. */
+export function changesIn(decision: Decision, escalation: Escalation, workflow: Workflow): Change[] {
+  if (decision.type !== "edit") return [];
+  const shown = argumentsShown(escalation);
+  return Object.entries(editedArguments(decision, escalation, workflow).args ?? {})
+    .map(([what, to]) => ({ what, from: shown[what] ?? null, to }))
+    .filter(({ from, to }) => !sameValue(from, to));
 }
 
 /**

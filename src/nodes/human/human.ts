@@ -68,7 +68,8 @@ async function take(
       goto: "human",
     };
   const why =
-    (approver && (refusal ?? exceedsAuthority(resume, approver, asked, workflow))) ||
+    refusal ??
+    exceedsAuthority(resume, approver, asked, workflow) ??
     (await whyImpossible(resume, asked, step));
   if (!why) return decide(step, resume, asked, { identity, approver, request });
   const refused = record("decision.refused", { decision: resume, identity, approver, why, request }, by);

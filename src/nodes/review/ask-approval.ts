@@ -2,12 +2,13 @@ import { type Effect, latestEffects, type TracedArgument } from "../../contracts
 import { coveredBy, type Fact } from "../../contracts/fact.js";
 import { type Json, type JsonObject, leavesOf } from "../../contracts/json.js";
 import { latestUserText } from "../../contracts/session.js";
-import { type EffectDefinition, editableOf } from "../../contracts/workflow.js";
+import type { EffectDefinition } from "../../contracts/workflow.js";
 import { words } from "../../ledger/replay/wording.js";
 import { clip } from "../../packets/clip.js";
 import { sameTopic, stillHolds } from "../../packets/facts.js";
-import { amountOf, exactArguments, questionOn } from "../effects.js";
+import { exactArguments, questionOn } from "../effects.js";
 import { escalate } from "../escalate.js";
+import { presentEffect } from "../present-effect.js";
 import { factsNow, type Step } from "../step.js";
 import type { Handoff } from "./handoff.js";
 
@@ -48,7 +49,7 @@ export function askApproval(
   effect: Effect,
   { definition, ...shown }: Shown,
 ) {
-  const { id, name, role, restsOn } = effect;
+  const { name, role, restsOn } = effect;
   const { risk } = definition;
   const args = exactArguments(effect, step);
   // A second refund or a second email may be right, but whoever approves it should know of the first.
@@ -58,8 +59,6 @@ export function askApproval(
     )
     .slice(-2)
     .map((other) => `An earlier ${name} is ${words(other.status)}: ${clip(JSON.stringify(other.args), 40)}`);
-  const amount = amountOf(definition, args);
-  const editable = editableOf(definition);
   const reason =
     shown.reason || packet.summary || `the user last wrote "${clip(latestUserText(step.session), 60)}"`;
   return escalate({
@@ -71,14 +70,7 @@ export function askApproval(
     why: `${name} needs approval (${words(risk)}).`,
     evidence: shown.evidence,
     risks: [...shown.conflicts, ...earlier, ...packet.risks, ...packet.uncertainties],
-    effect: {
-      id,
-      name,
-      risk,
-      arguments: shown.arguments,
-      ...(Number.isFinite(amount) && { amount }),
-      ...(editable && { editable }),
-    },
+    effect: presentEffect(effect, definition, shown.arguments),
     draft: restsOn.draft,
     attachments: envelope.attachments,
   });

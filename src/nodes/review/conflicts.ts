@@ -1,13 +1,15 @@
 import { sameValue } from "../../contracts/digest.js";
 import { latestEffects } from "../../contracts/effect.js";
 import { messageOf } from "../../contracts/errors.js";
-import { isRaisedIn } from "../../contracts/escalation.js";
+import { type Escalation, isRaisedIn } from "../../contracts/escalation.js";
 import { textOf } from "../../contracts/json.js";
 import { resultsOf } from "../../contracts/session.js";
 import type { Branch, Task } from "../../contracts/task.js";
+import type { Disagreement } from "../../contracts/workflow.js";
 import { clip } from "../../packets/clip.js";
 import { sameTopic, stillHolds } from "../../packets/facts.js";
 import { interleave } from "../../packets/interleave.js";
+import { reportsFor } from "../briefing.js";
 import { dropReplies, escalationOn, withdraw } from "../effects.js";
 import { askAgain, EVIDENCE_SHOWN, escalate, withdrawEscalation } from "../escalate.js";
 import { changeTasks, factsNow, inOrder, type Step } from "../step.js";
@@ -16,9 +18,11 @@ import type { Handoff } from "./handoff.js";
 /** A task of a fan-out that has passed review, now or in an earlier step. */
 type Side = Branch & { role: string; handoffId: string; isNew: boolean };
 
-interface Conflict {
+type Finding = Branch["findings"][number];
+
+interface Conflict extends Omit<Disagreement, "why"> {
   words: string;
-  topic?: Branch["findings"][number];
+  topic?: Finding;
 }
 
 /** The ways in which the returns that have just passed disagree with their fan-out, as risks for an approver. */
@@ -55,20 +59,36 @@ export const compareBranches = (passed: readonly Handoff[]) => (step: Step) => {
     .map((effect) => {
       const escalation = escalationOn(effect, step.session);
       const why = "the branches have been found to disagree";
-      return escalation ? askAgain(escalation, { why, risk }) : withdraw(effect, risk);
+      return escalation ? askAgain(withoutFirstApproval(escalation), { why, risk }) : withdraw(effect, risk);
     });
   // The user must not be told both sides.
   const silenced = sides.map(({ handoffId }) => dropReplies(handoffId));
   return inOrder(step, ...noted, ...rerun, ...silenced, ...reopened, askWhichHolds(step, sides, conflicts));
 };
 
+function withoutFirstApproval(escalation: Escalation): Escalation {
+  if (!escalation.effect) return escalation;
+  const { firstApprover: _, ...effect } = escalation.effect;
+  return { ...escalation, effect };
+}
+
+/** What it means to rule for a side. Where the workflow does not say, it is to take that side's word. */
+function stakeOf({ role, findings }: Side, conflicts: readonly Conflict[]) {
+  const disputed = findings.filter((each) => conflicts.some(({ topic }) => topic && sameTopic(each, topic)));
+  const isParty = disputed.length > 0 || conflicts.some(({ topic, rulings }) => !topic && !rulings);
+  const worded = conflicts.find(({ rulings }) => rulings)?.rulings?.[role];
+  const ruling = worded ?? (isParty && `Go with ${role}`);
+  return { ...(ruling && { ruling }), ...(disputed.length > 0 && { disputed }) };
+}
+
 function askWhichHolds(step: Step, sides: readonly Side[], conflicts: readonly Conflict[]) {
   const { facts } = step.session;
   const disputed = facts.filter((fact) => conflicts.some(({ topic }) => topic && sameTopic(fact, topic)));
-  const shown = sides.map(({ role, says, facts: ids }) => ({
-    role,
-    says,
-    facts: facts.filter(({ id }) => ids.includes(id)).slice(0, EVIDENCE_SHOWN),
+  const shown = sides.map((side) => ({
+    role: side.role,
+    says: side.says,
+    facts: facts.filter(({ id }) => side.facts.includes(id)).slice(0, EVIDENCE_SHOWN),
+    ...stakeOf(side, conflicts),
   }));
   // Sides take turns, so that a cut to the evidence cannot fall on one of them alone.
   const byTurns = interleave(
@@ -78,11 +98,12 @@ function askWhichHolds(step: Step, sides: readonly Side[], conflicts: readonly C
   return escalate({
     reason: "conflict",
     question: `The branches disagree: ${conflicts.map(({ words }) => words).join("; ")}. Which holds?`,
-    recommendation: "Answer with your ruling, or take over.",
+    recommendation: "Rule for one side, or take over.",
     from: "review",
     why: sides.map(({ role, says }) => `${role}: ${says}`).join(" | "),
     evidence: [...new Set([...disputed.slice(-6), ...byTurns])],
     sides: shown,
+    about: conflicts.find(({ about }) => about)?.about,
     results: resultsOfSides(step, sides),
   });
 }
@@ -136,9 +157,14 @@ function conflictingFindings(one: Side, other: Side): Conflict[] {
 }
 
 function conflictingResults(step: Step, sides: readonly Side[]): Conflict[] {
+  const { workflow, session } = step;
+  const roles = sides.flatMap(({ role }) => workflow.roles.get(role) ?? []);
+  const given = resultsOf(roles.flatMap((role) => reportsFor(role, session)));
   try {
-    const conflict = step.workflow.conflict?.(resultsOfSides(step, sides));
-    return conflict ? [{ words: conflict.replace(/\.$/, "") }] : [];
+    const conflict = workflow.conflict?.(resultsOfSides(step, sides), given);
+    if (!conflict) return [];
+    const { why, ...rest } = typeof conflict === "string" ? { why: conflict } : conflict;
+    return [{ words: why.replace(/\.$/, ""), ...rest }];
   } catch (error) {
     return [{ words: `they could not be compared (${messageOf(error)})` }];
   }

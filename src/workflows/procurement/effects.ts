@@ -17,6 +17,18 @@ export const placeOrder = defineEffect({
   risk: "money",
   idempotent: true,
   amount: (order) => totalOf(order),
+  twoApprovers: { above: 30_000 },
+  label: "Purchase order",
+  currency: "USD",
+  display: {
+    quoteId: { label: "Quote" },
+    vendor: { label: "Vendor" },
+    item: { label: "Item" },
+    category: { label: "Category" },
+    quantity: { label: "Quantity" },
+    unitPrice: { label: "Unit price", format: "money" },
+    costCentre: { label: "Cost centre" },
+  },
   question: (order) => `Order ${describeOrder(order)}?`,
   // The checks judged one vendor's quote, so another takes a new request. What these two bear on is checked below.
   editable: ["quantity", "costCentre"],

@@ -1,14 +1,23 @@
 import type { Envelope } from "../../contracts/envelope.js";
 import type { Proposal } from "../../contracts/return-packet.js";
+import type { Disagreement } from "../../contracts/workflow.js";
+import { describeOrder } from "./effects.js";
 import { dollars } from "./money.js";
 import { agree, Results } from "./results.js";
 import { stepsDue } from "./steps-due.js";
 
 /** An objection alone only ends a request. It is a conflict when one check rules out what another demands. */
-export function conflict({ budget, vendorRisk, compliance }: Partial<Results>): string | undefined {
-  return budget?.funded !== false && vendorRisk?.risk === "high" && compliance?.verdict === "required"
-    ? `vendor risk advises against buying ${compliance.category} from ${vendorRisk.vendor} for ${dollars(compliance.total)}, and compliance says that we must`
-    : undefined;
+export function conflict(
+  { budget, vendorRisk, compliance }: Partial<Results>,
+  { requisition }: Partial<Results>,
+): Disagreement<keyof Results> | undefined {
+  if (budget?.funded === false || vendorRisk?.risk !== "high" || compliance?.verdict !== "required")
+    return undefined;
+  return {
+    why: `vendor risk advises against buying ${compliance.category} from ${vendorRisk.vendor} for ${dollars(compliance.total)}, and compliance says that we must`,
+    about: requisition && describeOrder(requisition),
+    rulings: { vendorRisk: "Do not order", compliance: "Send the order for approval" },
+  };
 }
 
 /** A check that judged some other vendor or sum says nothing of this purchase. */
@@ -35,5 +44,5 @@ export function ordersWhatWasCleared(
   if (!agree(order.args, requisition)) return "the order must repeat the requisition's fields exactly";
   if (!budget?.funded) return "it is not funded";
   if (compliance?.verdict === "forbidden") return "compliance forbids it";
-  return vendorRisk?.risk === "high" && !conflict(results) ? "the vendor's risk is high" : undefined;
+  return vendorRisk?.risk === "high" && !conflict(results, results) ? "the vendor's risk is high" : undefined;
 }

@@ -3,14 +3,29 @@ import { defineEffect } from "../../contracts/define-workflow.js";
 import { addToOutbox, addToOutboxOnce } from "../outbox.js";
 import { alternativesTo, Caller, findOrder, STOCK } from "./store.js";
 
+const isWholeCents = (dollars: number) => Number(dollars.toFixed(2)) === dollars;
+
 export const issueRefund = defineEffect({
   name: "issueRefund",
   description: "Refund a captured payment, in whole or in part, to the method that it was made with.",
-  schema: z.object({ orderId: z.string(), paymentId: z.string(), amount: z.number().positive() }),
+  schema: z.object({
+    orderId: z.string(),
+    paymentId: z.string(),
+    amount: z.number().positive().refine(isWholeCents, "must be in whole cents"),
+  }),
   context: Caller,
   risk: "money",
   idempotent: true,
   amount: ({ amount }) => amount,
+  label: "Refund",
+  currency: "USD",
+  display: {
+    orderId: { label: "Order" },
+    paymentId: { label: "Payment" },
+    amount: { label: "Amount", format: "money" },
+  },
+  // The evidence is about one order, so a refund on another takes a new request.
+  editable: ["paymentId", "amount"],
   question: ({ orderId, paymentId, amount }) =>
     `Refund $${amount.toFixed(2)} of payment ${paymentId} on order ${orderId}?`,
   precondition({ orderId, paymentId, amount }, { context }) {
@@ -39,6 +54,12 @@ export const exchangeItems = defineEffect({
   }),
   context: Caller,
   risk: "record_write",
+  label: "Exchange",
+  display: {
+    orderId: { label: "Order" },
+    swaps: { label: "Items", format: (swaps) => swaps.map(({ from, to }) => `${from} → ${to}`).join(", ") },
+  },
+  editable: ["swaps"],
   question: ({ orderId, swaps }) =>
     `Exchange ${swaps.map(({ from, to }) => `${from} for ${to}`).join(" and ")} on order ${orderId}?`,
   // Staff know the SKUs. A customer is asked by the items' names.
@@ -75,6 +96,8 @@ export const sendEmail = defineEffect({
   schema: z.object({ to: z.email(), subject: z.string().min(1), body: z.string().min(1) }),
   risk: "outside_send",
   draft: "body",
+  label: "Email",
+  display: { to: { label: "To" }, subject: { label: "Subject" }, body: { label: "Text" } },
   question: ({ to }) => `Send this email to ${to}?`,
   async run(args, call) {
     await addToOutbox("sendEmail", args, call);

@@ -4,10 +4,10 @@ import { agree, CHECKS, Order } from "../results.js";
 import { known } from "./findings.js";
 import { callsOff, resultsIn, rulingIn } from "./reading.js";
 
-const AGAINST =
-  /\b(do not|don't|never|not) (\w+ ){0,2}(order|buy|go|proceed|place|approve)|^no\b|\b(stop|decline|reject|cancel|hold off|give up|too risky)|\brisk (holds|wins|stands|is right)/i;
+// Rules cannot read free text: "Buy elsewhere" is no yes. So all but the plainest words go back to staff.
+const AGAINST = /^(answered: )?(do not|don't|never) (order|buy)\b[^,.;]*\.?$/i;
 const IN_FAVOUR =
-  /\b(yes|go ahead|proceed|order|buy|approve|accept|sent this)|\b(compliance|contract) (holds|wins|stands|is right)/i;
+  /^(answered: )?(Ruled for compliance |took over and sent this to you$|((yes|go ahead( and order)?|the contract holds)[,.! ]*)+$)/i;
 
 /** Follows the buyer's instructions, in their order. */
 export function buyer(prompt: string): object {
