@@ -1,9 +1,9 @@
-import { z } from "zod";
 import { createConsole } from "../../src/console/app.js";
 import { Keyring } from "../../src/console/sign-in/keyring.js";
 import { signInRoutes } from "../../src/console/sign-in/routes.js";
-import { defineWorkflow } from "../../src/contracts/define-workflow.js";
-import { payment, proposing, sessionOf, waves } from "../fixtures/team.js";
+import { sessionOf } from "../fixtures/team.js";
+
+export { payouts } from "../fixtures/payouts.js";
 
 export const tokenOf = (name) => `${name}-token-`.padEnd(24, "0");
 
@@ -13,23 +13,6 @@ export const ACCOUNTS = [
   { name: "reader", may: [] },
   { name: "outsider", workflows: ["other"] },
 ].map((approver) => ({ ...approver, token: tokenOf(approver.name) }));
-
-/** A workflow whose one role proposes to pay 250, and the list of what was paid. */
-export function payouts({ effect = {}, role = {}, ...definition } = {}) {
-  const { pay, paid } = payment({ amount: ({ amount }) => amount, ...effect });
-  const workflow = defineWorkflow({
-    name: "payouts",
-    facts: { "payee.account": { schema: z.string() }, "payee.verified": { schema: z.boolean() } },
-    roles: {
-      clerk: { purpose: "Pay.", proposes: [pay], run: () => proposing(250), ...role },
-      auditor: { purpose: "Audit.", run: () => ({ reply: "Audited." }) },
-    },
-    route: waves("clerk"),
-    limits: { decideWithin: "1h" },
-    ...definition,
-  });
-  return { workflow, paid };
-}
 
 /** The console on a team's runtime, with the ways to call it as one of the approvers. */
 export function consoleOf(

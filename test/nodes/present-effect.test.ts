@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { showEscalation } from "../../src/cli/show/escalation.js";
-import { payouts } from "../console/console-of.js";
+import { payouts } from "../fixtures/payouts.js";
 import { proposing, sessionOf } from "../fixtures/team.js";
 
 async function asked(amount, effect) {

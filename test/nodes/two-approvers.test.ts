@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { showEffect } from "../../src/cli/show/accounts.js";
 import { effectsIn } from "../../src/ledger/replay/effects.js";
-import { payouts } from "../console/console-of.js";
+import { payouts } from "../fixtures/payouts.js";
 import { sessionOf } from "../fixtures/team.js";
 
 /** A payment of 250 that waits. `as` decides whatever question is then open. */
