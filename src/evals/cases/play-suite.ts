@@ -1,4 +1,4 @@
-import { InputError, RefusedError } from "../../contracts/errors.js";
+import { InputError, messageOf, RefusedError } from "../../contracts/errors.js";
 import { nameOf } from "../../contracts/escalation.js";
 import type { Message } from "../../contracts/message.js";
 import { toLangChain } from "../../contracts/parse-message.js";
@@ -70,7 +70,11 @@ export class Play {
     if (step.decide) {
       const waiting = this.result?.pending.find((each) => !step.on || nameOf(each) === step.on);
       if (!waiting) throw new RefusedError(`${step.decide.type}: no ${step.on ?? "question"} is waiting`);
-      this.keep(await runtime.decide({ ...step.decide, escalationId: waiting.id }));
+      const deciding = runtime.decide({ ...step.decide, escalationId: waiting.id });
+      if (!step.refused) return this.keep(await deciding);
+      const got = await deciding.then(() => "none", messageOf);
+      if (!got.includes(step.refused))
+        throw new RefusedError(`refused: expected "${step.refused}", got ${got}`);
     }
   }
 

@@ -61,6 +61,8 @@ export const Step = z
     /** Decides what has waited longest, or with `on`, what `pending` would call by that name. */
     decide: ScriptedDecision,
     on: z.string(),
+    /** The decision has to be refused, for a reason that holds these words. */
+    refused: z.string(),
     /** Moves the clock on. */
     wait: Duration,
     /** Goes on in a new `Runtime`, from the checkpoints alone. */
@@ -73,8 +75,8 @@ export const Step = z
   })
   .partial()
   .refine(
-    ({ on, ...rest }) => Object.keys(rest).length === 1 && (!on || rest.decide),
-    "a step has one key, or `decide` and `on`",
+    ({ on, refused, ...rest }) => Object.keys(rest).length === 1 && (!(on || refused) || rest.decide),
+    "a step has one key, or `decide` and `on` or `refused`",
   );
 export type Step = z.infer<typeof Step>;
 
