@@ -11,11 +11,22 @@ import { Runtime } from "../src/runtime/runtime.js";
 import { openStorage, type Storage } from "../src/runtime/storage/storage.js";
 import { refreshStaleTallies } from "../src/runtime/tally.js";
 import { workflows } from "../src/workflows/index.js";
-import { sampleLedgers, storeSessions } from "./stored-sessions.js";
+import { listSessions, sampleLedgers, storeSessions } from "./stored-sessions.js";
 
 const SESSIONS = Number(process.argv[2] ?? 10_000);
 const RUNS = 15;
-const PATHS = ["/", "/api/inbox", "/metrics", "/api/metrics", "/api/metrics?period=day"];
+const SEARCHES = ["T-7777", "laptops", "the", "a", "order+refund", "发票", "zebra"];
+const PATHS = [
+  "/",
+  "/api/inbox",
+  "/sessions",
+  "/sessions?q=laptops",
+  ...SEARCHES.map((q) => `/api/sessions?q=${q}`),
+  "/api/sessions?q=the&since=2026-06-01",
+  "/failures",
+  "/metrics",
+  "/api/metrics",
+];
 
 /** Wall time, and this process's CPU time, which holds the embedded database's and not a server's. */
 async function timed(work: () => Promise<unknown>) {
@@ -36,8 +47,10 @@ async function seed(storage: Storage): Promise<void> {
   );
   const { wall, cpu } = await timed(() => refreshStaleTallies(storage));
   console.log(
-    `Counting them all, as after an upgrade: ${Math.round(wall)} ms, ${Math.round(cpu)} ms of CPU.\n`,
+    `Counting them all, as after an upgrade: ${Math.round(wall)} ms, ${Math.round(cpu)} ms of CPU.`,
   );
+  const listing = await timed(() => listSessions(storage, samples, SESSIONS));
+  console.log(`Indexing them all: ${Math.round(listing.wall)} ms, ${Math.round(listing.cpu)} ms of CPU.\n`);
 }
 
 async function measure(storage: Storage): Promise<void> {

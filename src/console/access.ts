@@ -7,6 +7,7 @@ import { InputError, RefusedError } from "../contracts/errors.js";
 import type { Escalation } from "../contracts/escalation.js";
 import type { Clock } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
+import type { Prices } from "../evals/run/prices.js";
 import { type FailuresQuery, readFailures } from "../runtime/failures.js";
 import { findWorkflow } from "../runtime/host.js";
 import type { Receipt, Start, UserContent } from "../runtime/mailbox.js";
@@ -35,6 +36,8 @@ export interface Backend {
   /** Aborts the sessions that the console is running. Their finished steps are kept. */
   signal?: AbortSignal;
   clock?: Clock;
+  /** What the models cost, by which the metrics give the bill in money. */
+  prices?: Prices;
 }
 
 export type Outcome = RunResult | { sessionId: string; status: "queued"; requestId: string };
@@ -59,6 +62,10 @@ export class Access {
 
   get workflows() {
     return this.runtime.workflows.filter(({ name }) => !beyondAuthority(this.approver, { workflow: name }));
+  }
+
+  get prices() {
+    return this.backend.prices;
   }
 
   now(): Date {
@@ -89,6 +96,11 @@ export class Access {
   async audit(id: string) {
     this.permitted(await locateSession(this.storage, id));
     return this.runtime.audit(id);
+  }
+
+  async leftOut(sessionId: string, handoffId: string) {
+    workflowOf(this.runtime, this.permitted(await locateSession(this.storage, sessionId)));
+    return this.runtime.leftOut(sessionId, handoffId);
   }
 
   /** Bytes that were altered are not served, or an approver would see other evidence than the ledger names. */
@@ -124,6 +136,11 @@ export class Access {
       throw isBeyond ? forbidden(error.message) : error;
     });
     return this.run(receipt);
+  }
+
+  async release(id: string): Promise<Outcome> {
+    await this.openQuestion(this.permitted(await locateQuestion(this.storage, id)), id);
+    return this.run(await this.runtime.mailbox.release(id, this.approver));
   }
 
   async decide(id: string, read: ReadDecision): Promise<Outcome> {

@@ -46,6 +46,7 @@ export const api = new Hono<Env>()
   .get("/inbox", async (c) => json(c, await c.var.access.inbox(queryOf(c, InboxFilter))))
   .get("/questions/:id", async (c) => json(c, (await c.var.access.question(c.req.param("id"))).question))
   .post("/questions/:id/claim", async (c) => answer(c, await c.var.access.claim(c.req.param("id"))))
+  .post("/questions/:id/release", async (c) => answer(c, await c.var.access.release(c.req.param("id"))))
   .post("/questions/:id/decision", async (c) => {
     const { access } = c.var;
     // The path names the question and the credential names the person, whatever the body says.

@@ -114,8 +114,10 @@ export const UserText = z
     `is over the limit of ${INPUT_LIMITS.charactersInMessage} characters`,
   );
 
-/** A person's ack: they have taken the question up. Anyone may still decide it. */
-export const Claiming = decided.pick({ escalationId: true, by: true }).extend({ type: z.literal("claim") });
+/** A person's ack: they have taken the question up. Anyone may still decide it. With `release`, they put it back. */
+export const Claiming = decided
+  .pick({ escalationId: true, by: true })
+  .extend({ type: z.literal("claim"), release: z.literal(true).optional() });
 export type Claiming = z.infer<typeof Claiming>;
 
 /** What a paused session can be resumed with. */

@@ -62,6 +62,9 @@ export const Effect = z.object({
 });
 export type Effect = z.infer<typeof Effect>;
 
+/** The outcome of an effect whose claim was taken for arguments that are not its own. */
+export const STARTED_OTHERWISE = "it was already started with other arguments";
+
 /** It has not run, as far as the session knows, and may yet. */
 export function isToRun({ status }: Pick<Effect, "status">): boolean {
   return status === "pending" || status === "approved";

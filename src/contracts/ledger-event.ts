@@ -121,6 +121,7 @@ export const Entry = z.discriminatedUnion("type", [
   }),
   entry("escalation.raised", { escalation: Escalation }),
   entry("escalation.claimed", { escalationId: z.string(), identity: Identity, request }),
+  entry("escalation.released", { escalationId: z.string(), identity: Identity, request }),
   entry("escalation.withdrawn", {
     escalationId: z.string(),
     why,

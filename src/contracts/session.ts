@@ -175,7 +175,7 @@ export function effectById({ effects }: Session, id: string | null | undefined):
 }
 
 /** What the caller vouches for, and what the user has proved. No model can write either. */
-export function knownContext({ context, signedIn }: Session): JsonObject {
+export function knownContext({ context, signedIn }: Pick<Session, "context" | "signedIn">): JsonObject {
   return { ...signedIn, ...context };
 }
 

@@ -21,6 +21,7 @@ const PHASE_AFTER: Record<Exclude<Entry["type"], "turn.ended" | "session.forgott
   "confirmation.answered": "routing",
   "escalation.raised": "waiting",
   "escalation.claimed": "waiting",
+  "escalation.released": "waiting",
   "escalation.withdrawn": "routing",
   "decision.refused": "waiting",
   "decision.made": "routing",

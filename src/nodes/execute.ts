@@ -1,6 +1,6 @@
 import { type Attachment, storeAttachments, whyOverLimit } from "../contracts/attachment.js";
 import { digest } from "../contracts/digest.js";
-import { type Effect, isOpen, latestEffects } from "../contracts/effect.js";
+import { type Effect, isOpen, latestEffects, STARTED_OTHERWISE } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { Update } from "../contracts/session.js";
@@ -56,8 +56,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
     claim = await claims.find(effect.id);
   }
 
-  if (claim?.argsDigest !== argsDigest)
-    return { status: "failed", outcome: "it was already started with other arguments" };
+  if (claim?.argsDigest !== argsDigest) return { status: "failed", outcome: STARTED_OTHERWISE };
   if (claim.outcome !== null) return { status: "done", outcome: claim.outcome };
   if (holds && definition.idempotent) return run(step, effect, definition, args);
   return { status: "in_doubt", outcome: NEVER_REPORTED };

@@ -28,7 +28,8 @@ export async function audit(storage: Storage, sessionId: string): Promise<Audit>
   const events =
     uncopied && (isRunning || !AT_REST.includes(before.phase)) ? [...stored, ...before.tail] : stored;
   const problem = findBreak(events, before);
-  const advice = uncopied ? ". If its run crashed, resume the session to copy the last ones" : "";
+  const isOnlyBehind = problem && uncopied && !findBreak([...stored, ...before.tail], before);
+  const advice = isOnlyBehind ? ". If its run crashed, resume the session to copy the last ones" : "";
   const head = { length: before.length, hash: before.hash };
   return { events, valid: !problem, problem: problem ? problem + advice : null, head };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf, parseInput } from "../contracts/errors.js";
+import { parseInput } from "../contracts/errors.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
 import { type Attribution, attribute } from "../ledger/attribution/attribution.js";
 import { Cause } from "../ledger/attribution/causes.js";
@@ -7,11 +7,14 @@ import { type FactUse, factUseIn, type RoleFact } from "../ledger/attribution/fa
 import { runsIn } from "../ledger/replay/runs.js";
 import { groupBy } from "../packets/group-by.js";
 import { type VisibleWorkflows, workflowsInView } from "./metrics.js";
+import { readVerified, type Unverified } from "./read-verified.js";
+import type { Storage } from "./storage/storage.js";
 import { refreshStaleTallies, type TallyStorage } from "./tally.js";
 
 export const FailuresQuery = z.object({
   workflow: z.string().optional(),
   limit: z.coerce.number<number | string>().int().min(1).max(1000).default(20),
+  offset: z.coerce.number<number | string>().int().min(0).default(0),
 });
 export type FailuresQuery = z.input<typeof FailuresQuery>;
 
@@ -23,25 +26,39 @@ export type RecurringFact = RoleFact & { workflow: string; runs: number };
 export interface Failures {
   /** Failed or reworked runs, the latest first. */
   failures: Failure[];
+  /** How many there are on all pages together. */
+  total: number;
+  /** The sessions that were passed over, as far as this page, since their ledgers do not verify. */
+  unverified: Unverified[];
   causes: Record<Cause, number>;
-  /** Over all of those runs, the commonest first: what was lacking, and what was carried and never cited. */
+  /** Over the runs of this page, the commonest first: what was lacking, and what was carried and never cited. */
   lacking: RecurringFact[];
   neverCited: RecurringFact[];
 }
 
 /** Reviews the latest runs that went wrong, but for those of forgotten sessions. */
 export async function readFailures(
-  storage: TallyStorage,
+  storage: TallyStorage & Pick<Storage, "sessions">,
   given: FailuresQuery & VisibleWorkflows = {},
 ): Promise<Failures> {
-  const { limit } = parseInput(FailuresQuery, given, "The query");
+  const { limit, offset } = parseInput(FailuresQuery, given, "The query");
   await refreshStaleTallies(storage);
 
   const found: Failure[] = [];
-  for (const { id, workflow } of await storage.tallies.failed({ workflows: workflowsInView(given), limit })) {
-    found.push(...failuresIn(id, workflow, await storage.ledger.read(id)).reverse());
+  const unverified: Unverified[] = [];
+  let [total, read] = [0, 0];
+  for (const { id, workflow, runs } of await storage.tallies.failed(workflowsInView(given))) {
+    // Each session's latest failure is later than all of those after it, so the rest cannot reach this page.
+    const { events, problem } = read < offset + limit ? await readVerified(storage, id) : { events: [] };
+    if (problem) {
+      unverified.push({ sessionId: id, workflow, problem });
+      continue;
+    }
+    found.push(...failuresIn(id, workflow, events).reverse());
+    total += runs;
+    read += 1;
   }
-  const failures = found.sort((a, b) => Date.parse(b.at) - Date.parse(a.at)).slice(0, limit);
+  const failures = found.sort((a, b) => Date.parse(b.at) - Date.parse(a.at)).slice(offset, offset + limit);
   const causes = Cause.options.map((cause) => [
     cause,
     failures.filter((each) => each.cause === cause).length,
@@ -49,23 +66,19 @@ export async function readFailures(
   const cited = new Set(recurring(failures, "cited").map(keyOf));
   return {
     failures,
+    total,
+    unverified,
     causes: Object.fromEntries(causes),
     lacking: recurring(failures, "lacking"),
     neverCited: recurring(failures, "uncited").filter((fact) => !cited.has(keyOf(fact))),
   };
 }
 
-/** An altered payload may have any shape, and one such session must not cost the review of all the rest. */
 function failuresIn(sessionId: string, workflow: string, events: readonly LedgerEvent[]): Failure[] {
-  try {
-    return runsIn(events).flatMap((run) => {
-      const attribution = attribute(run);
-      return attribution ? { sessionId, workflow, ...attribution, ...factUseIn(run) } : [];
-    });
-  } catch (error) {
-    process.emitWarning(`Session ${sessionId} is left out of the failures (${messageOf(error)}). Audit it.`);
-    return [];
-  }
+  return runsIn(events).flatMap((run) => {
+    const attribution = attribute(run);
+    return attribution ? { sessionId, workflow, ...attribution, ...factUseIn(run) } : [];
+  });
 }
 
 const keyOf = ({ workflow, role, fact }: Omit<RecurringFact, "runs">) =>

@@ -14,7 +14,7 @@ import { exceedsAuthority } from "../nodes/human/decide.js";
 import { tryEdit } from "../nodes/human/edit.js";
 import { checkModels } from "./check-models.js";
 import { GoneError, type Host } from "./host.js";
-import { decisionSlot, whoWasFirst, whySettled } from "./question.js";
+import { claimantOf, decisionSlot, whoWasFirst, whySettled } from "./question.js";
 import { checkAnswer, notDecided, QuestionClosedError, wasCancelled, whyFull } from "./refusals.js";
 import { BusyError } from "./storage/locks.js";
 import type { RequestBody, StoredRequest, StoredResume } from "./storage/request-table.js";
@@ -162,6 +162,16 @@ export class Mailbox {
     const refusals = escalation.options.map((action) => beyondAuthority(approver, { ...stored, action }));
     if (refusals.every(Boolean)) throw new RefusedError(`Nothing was claimed: ${refusals[0]}.`);
     return (await this.store(stored, this.withAuthority(claiming, approver))).receipt;
+  }
+
+  /** Gives up a person's own claim. If someone else has taken the question up in the meantime, their claim stands. */
+  async release(escalationId: string, approver: Approver): Promise<Receipt> {
+    const given = { type: "claim", release: true, escalationId, by: approver.name };
+    const releasing = parseInput(Claiming, given, "The release");
+    const { stored } = await checkAnswer(this.host, releasing);
+    if (claimantOf(await this.host.storage.ledger.read(stored.id), escalationId) !== approver.name)
+      throw new RefusedError(`Nothing was released: ${approver.name} has no claim on ${escalationId}.`);
+    return (await this.store(stored, this.withAuthority(releasing, approver))).receipt;
   }
 
   /** A session whose runner died before it stored a checkpoint can be started again, in place of that start. */

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { parseInput } from "../contracts/errors.js";
 import { type Breakdown, breakDown } from "../ledger/metrics/breakdown.js";
 import { Period } from "../ledger/metrics/periods.js";
+import { Day, daysInOrder } from "./queries.js";
 import { refreshStaleTallies, type TallyStorage } from "./tally.js";
-
-const Day = z.iso.date("expected a day such as 2026-03-01");
 
 export const MetricsQuery = z
   .object({
@@ -15,7 +14,7 @@ export const MetricsQuery = z
     until: Day.optional(),
     period: Period.default("week"),
   })
-  .refine(({ since, until }) => !since || !until || since <= until, "`since` is after `until`");
+  .check(daysInOrder);
 export type MetricsQuery = z.input<typeof MetricsQuery>;
 
 /** The workflows that the reader may see. It is no part of a query's schema, so no request can widen it. */

@@ -1,8 +1,9 @@
 import { DECISIONS } from "../contracts/decision.js";
-import type { Escalation } from "../contracts/escalation.js";
+import { type Escalation, nameOf } from "../contracts/escalation.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
 import { closingOf, readable } from "../ledger/events.js";
 import { tell } from "../ledger/replay/story.js";
+import { FINISHED } from "./queries.js";
 import type { StoredRequest } from "./storage/request-table.js";
 import type { Storage } from "./storage/storage.js";
 
@@ -11,21 +12,28 @@ export function raisingOf(events: readonly LedgerEvent[], id: string) {
   return readable(events, "escalation.raised").find(({ payload }) => payload.escalation.id === id);
 }
 
-/** Who claimed a question last. */
+/** Who claimed a question last, unless they have released it. */
 export function claimantOf(events: readonly LedgerEvent[], id: string): string | null {
-  const claim = readable(events, "escalation.claimed").findLast(({ payload }) => payload.escalationId === id);
-  return claim?.actor ?? null;
+  return events.reduce<string | null>((claimant, { type, actor, payload }) => {
+    if (type === "escalation.claimed" && payload?.escalationId === id) return actor;
+    return type === "escalation.released" && payload?.escalationId === id && actor === claimant
+      ? null
+      : claimant;
+  }, null);
 }
 
-/** The question that was raised in place of one that expired or was outdated, or that asks for its second approval. */
+/** The question that was raised in place of one that was withdrawn, or for its second approval: the next of its kind in the run. */
 export function successorOf(events: readonly LedgerEvent[], id: string): Escalation | undefined {
   const closing = closingOf(events, id);
-  const next = closing && events[closing.sequence];
-  const escalation = next?.type === "escalation.raised" ? next.payload?.escalation : undefined;
-  if (closing?.type === "decision.made") return closing.payload.approval === "first" ? escalation : undefined;
-  return closing?.type === "escalation.withdrawn" && escalation?.envelope.trigger === "retry"
-    ? escalation
-    : undefined;
+  const asked = raisingOf(events, id)?.payload.escalation;
+  const isFirstOfTwo = closing?.type === "decision.made" && closing.payload.approval === "first";
+  if (!asked || !(isFirstOfTwo || closing?.type === "escalation.withdrawn")) return undefined;
+  const later = events.filter(({ sequence }) => sequence > closing.sequence);
+  const end = later.findIndex(({ stateAfter }) => FINISHED.includes(stateAfter));
+  const alike = readable(end < 0 ? later : later.slice(0, end), "escalation.raised")
+    .map(({ payload }) => payload.escalation)
+    .filter((each) => nameOf(each) === nameOf(asked));
+  return alike.find(({ question }) => question === asked.question) ?? alike[0];
 }
 
 /** Says why a question can no longer be decided. */

@@ -8,6 +8,7 @@ import { mayBeUnannounced, UNANNOUNCED } from "./announcer.js";
 import { isToBeCancelled, watchForCancellation } from "./cancellation.js";
 import { asRunOf } from "./enclosing-run.js";
 import { GoneError, type Host } from "./host.js";
+import { refreshListing } from "./listing.js";
 import { refuseIfNewer, restingStateOf } from "./resting-state.js";
 import type { WaitingRequest } from "./storage/request-table.js";
 import type { RestingState, StoredSession } from "./storage/session-table.js";
@@ -16,7 +17,7 @@ import { eventsOfRequest, takeRequest } from "./take-request.js";
 import { refreshTally } from "./tally.js";
 import type { Thread } from "./thread.js";
 
-/** A tally reads the whole ledger. One with more events than this is left for the next query of the metrics. */
+/** A tally and a listing read the whole ledger. With more events than this, they are left for whoever next asks for them. */
 const TALLIED_AT_ONCE = 500;
 
 export interface RunnerOptions extends RunOptions {
@@ -107,7 +108,10 @@ export class Runner {
     }
     await this.rest(thread);
     const length = this.events.at(-1)?.sequence;
-    if (length && length <= TALLIED_AT_ONCE) await refreshTally(host.storage, sessionId);
+    if (length && length <= TALLIED_AT_ONCE) {
+      await refreshTally(host.storage, sessionId);
+      await refreshListing(host, sessionId, thread.session);
+    }
     if (options.requestId && !this.hasRunOwn) await this.tellMissed(options.requestId);
     return thread;
   }

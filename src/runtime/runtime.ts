@@ -1,19 +1,23 @@
 import type { z } from "zod";
 import type { Approver } from "../contracts/approver.js";
+import type { Verdict } from "../contracts/context-policy.js";
 import type { Decision } from "../contracts/decision.js";
 import { InputError, parseInput, RefusedError } from "../contracts/errors.js";
-import type { Escalation } from "../contracts/escalation.js";
-import { Duration, milliseconds, type Time } from "../contracts/time.js";
+import { Duration, milliseconds } from "../contracts/time.js";
 import type { Workflow } from "../contracts/workflow.js";
-import { closingOf } from "../ledger/events.js";
+import { closingOf, readable } from "../ledger/events.js";
 import { type Audit, audit } from "./audit.js";
 import { cancelRoles } from "./cancel-roles.js";
 import { cancellationOf } from "./cancellation.js";
 import { enclosingRun, waitForOwnRun } from "./enclosing-run.js";
 import { GoneError, Host, type HostOptions } from "./host.js";
+import { type InboxItem, readQuestions } from "./inbox.js";
+import { allLeftOut } from "./left-out.js";
+import { EMPTY_LISTING, type Listing, refreshStaleListings } from "./listing.js";
 import { Mailbox, type Receipt, type SendOptions, type Start, type UserContent } from "./mailbox.js";
 import { InboxQuery, SessionQuery } from "./queries.js";
 import { whySettled } from "./question.js";
+import { describeUnverified, readVerified, type Unverified } from "./read-verified.js";
 import { neverStarted, QuestionClosedError } from "./refusals.js";
 import { forget, prune } from "./retention.js";
 import { type RunResult, runResultOf } from "./run-result.js";
@@ -35,8 +39,12 @@ export interface RuntimeOptions extends HostOptions {
   approvers?: readonly Approver[];
 }
 
-export type InboxItem = Escalation & { sessionId: string; raisedAt: Time };
-export type UrgentItem = InboxItem & { workflow: string; claimedBy: string | null };
+export type { InboxItem };
+export type UrgentItem = InboxItem & { workflow: string; claimedBy: string | null } & Pick<
+    Listing,
+    "subject" | "context"
+  >;
+export type ListedSession = SessionSummary & Listing;
 
 /** The one API that starts, resumes and reads sessions. A call that runs one returns when it is done or waiting. */
 export class Runtime {
@@ -156,25 +164,44 @@ export class Runtime {
     return viewSession(this.host, sessionId);
   }
 
-  async list(query: z.input<typeof SessionQuery> = {}): Promise<Page<SessionSummary>> {
-    const { items, total } = await this.host.storage.sessions.list(
-      parseInput(SessionQuery, query, "The query"),
-    );
-    return { items: items.map(summaryOf), total };
+  async list(given: z.input<typeof SessionQuery> = {}): Promise<Page<ListedSession>> {
+    const query = parseInput(SessionQuery, given, "The query");
+    if (query.q !== undefined) await refreshStaleListings(this.host, this.workflows);
+    const { items, total } = await this.host.storage.sessions.list(query);
+    const listingOf = await this.listings(items.map(({ id }) => id));
+    return { items: items.map((stored) => ({ ...summaryOf(stored), ...listingOf(stored.id) })), total };
   }
 
-  /** All that waits for a person, oldest first. */
+  /** All that waits for a person, oldest first. A session whose ledger does not verify is left out, with a warning. */
   async inbox(): Promise<InboxItem[]> {
-    const open = await this.host.storage.escalations.open();
-    return open.map(({ escalation, ...where }) => ({ ...escalation, ...where }));
+    const { storage } = this.host;
+    const { questions, unverified } = await readQuestions(storage, await storage.escalations.open());
+    for (const each of unverified) process.emitWarning(describeUnverified(each));
+    return questions.map(({ item }) => item);
   }
 
   /** One page of what waits for a person, by deadline and then by risk. */
-  async urgent(query: z.input<typeof InboxQuery> = {}): Promise<Page<UrgentItem>> {
-    const { items, total } = await this.host.storage.escalations.urgent(
-      parseInput(InboxQuery, query, "The query"),
-    );
-    return { items: items.map(({ escalation, ...where }) => ({ ...escalation, ...where })), total };
+  async urgent(
+    given: z.input<typeof InboxQuery> = {},
+  ): Promise<Page<UrgentItem> & { unverified: Unverified[] }> {
+    const { storage } = this.host;
+    const query = parseInput(InboxQuery, given, "The query");
+    if (query.q !== undefined) await refreshStaleListings(this.host, this.workflows);
+    const { items: rows, total } = await storage.escalations.urgent(query);
+    const { questions, unverified } = await readQuestions(storage, rows);
+    const listingOf = await this.listings(rows.map(({ sessionId }) => sessionId));
+    const items = questions.map(({ item, row }) => {
+      const { subject, context } = listingOf(row.sessionId);
+      return { ...item, ...row, subject, context };
+    });
+    return { items, total, unverified };
+  }
+
+  /** All that stayed out of a handoff's packet, or nothing if that packet can no longer be compiled as it was. */
+  async leftOut(sessionId: string, handoffId: string): Promise<Verdict[] | undefined> {
+    const { events } = await readVerified(this.host.storage, sessionId);
+    const sent = readable(events, "handoff.sent").find((event) => event.handoffId === handoffId);
+    return sent && allLeftOut(this.host, sent);
   }
 
   question(escalationId: string): Promise<QuestionView> {
@@ -189,6 +216,8 @@ export class Runtime {
   /** Drops the checkpoints of sessions that finished longer ago than `age`, and returns their ids. Ledgers stay. */
   async prune(age: Duration): Promise<string[]> {
     const time = Date.parse(this.host.now()) - milliseconds(parseInput(Duration, age, "The age"));
+    // A session can be indexed by the user's words only while it has them.
+    await refreshStaleListings(this.host, this.workflows);
     return prune(this.host.storage, new Date(Math.max(time, 0)).toISOString());
   }
 
@@ -197,6 +226,12 @@ export class Runtime {
     await waitForOwnRun(this.host.storage, sessionId);
     await this.host.find(sessionId);
     await forget(this.host.storage, sessionId, this.host.now());
+  }
+
+  private async listings(sessionIds: string[]): Promise<(sessionId: string) => Listing> {
+    await refreshStaleListings(this.host, this.workflows, sessionIds);
+    const listings = await this.host.storage.listings.read(sessionIds);
+    return (sessionId) => listings.get(sessionId) ?? EMPTY_LISTING;
   }
 
   /** A wait that has a limit comes before the request is stored, so that a caller who is refused can try again. */

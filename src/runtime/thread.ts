@@ -53,6 +53,13 @@ export class Thread {
     return this.session;
   }
 
+  /** The session as it stood at an earlier checkpoint. */
+  async peekAt(checkpointId: string): Promise<Session> {
+    const configurable = { ...this.config.configurable, checkpoint_id: checkpointId };
+    const { values } = await outsideAnyGraph(() => this.graph.getState({ configurable }));
+    return toSession(values as State, this.parts);
+  }
+
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover({ wasInterrupted = true } = {}): Promise<void> {
     const unfinished = await this.catchUp();

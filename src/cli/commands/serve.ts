@@ -10,17 +10,19 @@ import { CALLS_A_MINUTE } from "../../console/rate-limit.js";
 import { Keyring } from "../../console/sign-in/keyring.js";
 import { signInRoutes } from "../../console/sign-in/routes.js";
 import { parseInput } from "../../contracts/errors.js";
+import type { Prices } from "../../evals/run/prices.js";
 import { accountsFromEnv } from "../../runtime/approvers.js";
 import type { LogEntry } from "../../runtime/work/log.js";
 import { Worker } from "../../runtime/work/worker.js";
 import { readConfig } from "../config.js";
+import { prices } from "../eval/flags.js";
 import { queueOption, wantsQueue, withQueue } from "../queue-flag.js";
 import { printLogEntry, untilStopped } from "../serving.js";
 import { bold, type JsonFlag, printJson } from "../terminal.js";
 import { wholeNumber } from "../whole-number.js";
 import { withRuntime } from "../with-runtime.js";
 
-type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[]; rateLimit: number };
+type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[]; rateLimit: number; prices?: Prices };
 
 interface ServerOutput {
   ready(url: string): void;
@@ -49,6 +51,7 @@ export const serveCommand = new Command("serve")
   .option("--public-url <url>", "where people reach it, if that is through a proxy")
   .option("--a2a <workflows...>", "also offer these workflows as A2A agents")
   .option("--rate-limit <n>", "API calls a minute, for each approver", wholeNumber, CALLS_A_MINUTE)
+  .option("--prices <in,cached,out>", "for a million tokens, to show the bill in money", prices)
   .addOption(queueOption())
   .action(async (flags: Flags) => {
     const address = {
@@ -63,7 +66,7 @@ export const serveCommand = new Command("serve")
       log: (each) => ["failed", "stalled", "recovered"].includes(each.event) && printLogEntry(each, flags),
     };
 
-    const options = { ...address, ...signOn, agents, rateLimit: flags.rateLimit };
+    const options = { ...address, ...signOn, agents, rateLimit: flags.rateLimit, prices: flags.prices };
     const open = (wake?: Backend["wake"]) =>
       untilStopped((stop) =>
         withRuntime((runtime, storage) => serve({ runtime, storage, wake, ...options }, tell, stop), {

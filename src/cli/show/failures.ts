@@ -1,13 +1,19 @@
 import type { Failure, Failures, RecurringFact } from "../../runtime/failures.js";
-import { bold, dim, inline } from "../terminal.js";
+import { describeUnverified } from "../../runtime/read-verified.js";
+import { bold, dim, inline, warning } from "../terminal.js";
 import { showAttribution } from "./audit.js";
 import { showCauses } from "./metrics.js";
 import { showTable } from "./table.js";
 
-export function showFailures({ failures, causes, lacking, neverCited }: Failures): string {
-  if (failures.length === 0) return "No stored run has failed or been reworked.";
+export function showFailures({ failures, total, unverified, causes, lacking, neverCited }: Failures): string {
+  const warnings = unverified.map((each) => warning(inline(describeUnverified(each))));
+  if (failures.length === 0) return warnings.join("\n\n") || "No stored run has failed or been reworked.";
   return [
+    ...warnings,
     ...failures.map(showFailure),
+    ...(total > failures.length
+      ? [`These are the latest ${failures.length} of ${total}. Raise --limit for more.`]
+      : []),
     showCauses(causes),
     showRecurring("Lacking", lacking),
     showRecurring("Carried, and never cited", neverCited),

@@ -5,9 +5,18 @@ import type { Page } from "../views/layout.js";
 import { definitions, notice } from "../views/parts.js";
 import { figure } from "../views/text.js";
 
-export function signInPage(form: { next: string; hasOperator: boolean; refusal?: string }): Page {
+/** The field that carries a question's form through signing in. */
+export const KEPT = "kept";
+
+export function signInPage(form: {
+  next: string;
+  hasOperator: boolean;
+  refusal?: string;
+  kept?: string;
+}): Page {
   const body = html`<section class="card narrow stack">
     <h1>Sign in</h1>
+    ${form.kept && notice("warn", "Your sign-in has expired, so nothing was decided. Sign in again: what you typed is kept.")}
     ${form.refusal && notice("bad", form.refusal)}
     ${
       form.hasOperator &&
@@ -15,6 +24,7 @@ export function signInPage(form: { next: string; hasOperator: boolean; refusal?:
     }
     <form method="post" action="/sign-in" class="stack">
       <input type="hidden" name="next" value="${form.next}" />
+      ${form.kept && html`<input type="hidden" name="${KEPT}" value="${form.kept}" />`}
       <label class="field">
         <span>Token</span>
         <input type="password" name="token" autocomplete="current-password" required autofocus />

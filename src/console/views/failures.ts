@@ -3,22 +3,28 @@ import { CAUSE_LABELS, Cause } from "../../ledger/attribution/causes.js";
 import type { Failure, Failures, RecurringFact } from "../../runtime/failures.js";
 import type { Access } from "../access.js";
 import type { Page } from "./layout.js";
-import { heading, workflowFilter } from "./listing.js";
+import { heading, pager, unverifiedNotices, workflowFilter } from "./listing.js";
 import { type Content, nothing, prose, sessionUrl, stateTag, table, tag, time } from "./parts.js";
 import { counted } from "./text.js";
 
-export function failuresPage(access: Access, query: { workflow?: string }, review: Failures): Page {
-  const { failures, causes, lacking, neverCited } = review;
-  const summary = `The latest runs that failed or were reworked: ${counted(failures.length, "run")}`;
+export function failuresPage(
+  access: Access,
+  query: { workflow?: string; limit: number; offset: number },
+  review: Failures,
+): Page {
+  const { failures, total, unverified, causes, lacking, neverCited } = review;
+  const summary = `${counted(total, "run")} that failed or needed rework, the latest first`;
   const tally = Cause.options.map(
     (cause) => causes[cause] > 0 && tag("plain", `${CAUSE_LABELS[cause]}: ${causes[cause]}`),
   );
   const body = html`${heading("Failures", summary, [workflowFilter(access, query.workflow)])}
+  ${unverifiedNotices(unverified)}
   ${
     failures.length > 0
-      ? html`<p class="meta">${tally}</p><ol class="card rows">${failures.map(row)}</ol>`
-      : nothing("No run has failed or been reworked.")
+      ? html`<p class="meta">${total > failures.length && "On this page:"} ${tally}</p><ol class="card rows">${failures.map(row)}</ol>`
+      : total + unverified.length === 0 && nothing("No run has failed or been reworked.")
   }
+  ${pager(query, total)}
   ${facts("Facts that were lacking", lacking)} ${facts("Facts that were carried and never cited", neverCited)}`;
   return { title: "Failures", section: "Failures", body };
 }
@@ -30,7 +36,7 @@ function row({ sessionId, workflow, at, status, cause, handoffId, role, evidence
       <p>${prose(evidence)}</p>
       <p class="quiet">${workflow} · ${sessionId} · ${time(at)}</p>
     </div>
-    <div class="stake">${stateTag(status)}</div>
+    <div class="stake">${status === "done" ? tag("plain", "Run ended") : stateTag(status)}</div>
   </li>`;
 }
 

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { DECISIONS } from "../../contracts/decision.js";
-import { textOf } from "../../contracts/json.js";
+import { isObject, type Json, textOf } from "../../contracts/json.js";
 import type { SentMessage } from "../../contracts/tail.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
 import type {
@@ -21,6 +21,7 @@ import {
   words,
 } from "../../ledger/replay/wording.js";
 import { type Cite, factGroups } from "./evidence.js";
+import type { Outcome } from "./outcomes.js";
 import {
   bullets,
   type Content,
@@ -28,26 +29,43 @@ import {
   type Markup,
   prose,
   questionUrl,
-  stateTag,
+  sessionUrl,
+  tag,
   time,
   value,
 } from "./parts.js";
 import { between, capitalised, counted, figure } from "./text.js";
 
+const LONGEST_FINDING = 30;
+
 /** A handoff in a line, which opens on what was sent, what was left out and what came back. */
-export function handoffCard(handoff: HandoffAccount, cite: Cite): Markup {
-  const { id, from, to, outcome, sentAt, endedAt, erased } = handoff;
+export function handoffCard(handoff: HandoffAccount, outcome: Outcome, cite: Cite): Markup {
+  const { id, from, to, sentAt, endedAt, erased } = handoff;
   const { gist, note, sections } = handoff.receiver === "role" ? toRole(handoff, cite) : toStaff(handoff);
   const continues = handoff.receiver === "role" && handoff.sent?.envelope.continues;
   const origin = continues ? html`went on from ${linkTo(continues)}` : html`from ${from}`;
   return html`<details class="card handoff" id="${id}">
     <summary>
-      <span class="meta"><b>${to}</b> <span>${origin}</span> ${stateTag(outcome)}</span>
+      <span class="meta"><b>${to}</b> <span>${origin}</span> ${tag(outcome.tone, outcome.text)}</span>
       <span class="gist">${erased ? "Its content was erased." : gist && prose(gist)}</span>
+      ${handoff.receiver === "role" && findingsOf(handoff)}
       <small>${[note, endedAt && between(sentAt, endedAt)].filter(Boolean).join(" · ")}</small>
     </summary>
     ${Object.entries(sections).map(([title, content]) => content && html`<section><h3>${title}</h3>${content}</section>`)}
   </details>`;
+}
+
+/** The short values of a role's result, such as a verdict, which its summary may not give. */
+function findingsOf({ returned }: RoleHandoff): Content {
+  const result = returned?.packet.result;
+  const fields = Object.entries(isObject(result) ? result : {}).filter(
+    ([, each]) => typeof each !== "object" && String(each).length <= LONGEST_FINDING,
+  );
+  const inWords = (each: Json) => (typeof each === "boolean" ? (each ? "yes" : "no") : textOf(each));
+  const shown = fields.map(
+    ([name, each]) => html`<span>${name}: <strong>${prose(inWords(each))}</strong></span> `,
+  );
+  return shown.length > 0 && html`<span class="meta">${shown}</span>`;
 }
 
 const linkTo = (handoffId: string) => html`<a href="#${handoffId}">${handoffId}</a>`;
@@ -105,12 +123,19 @@ function transcript(messages: readonly SentMessage[] = []): Content {
   return items.length > 0 && html`<ol class="transcript">${items}</ol>`;
 }
 
-function whatWasLeftOut({ leftOut, omitted = [] }: Sent): Content {
+function whatWasLeftOut({ envelope, leftOut, omitted = [] }: Sent): Content {
   const reasons = Object.entries(leftOut).map(([reason, count]) => {
     const examples = omitted.filter((each) => each.reason === reason).map(({ text }) => prose(text));
-    return [capitalised(reason), [counted(count, "item"), bullets(examples)]];
+    const some = examples.length > 0 && examples.length < count && ", such as:";
+    return [capitalised(reason), [counted(count, "item"), some, bullets(examples)]];
   });
-  return reasons.length > 0 ? definitions(Object.fromEntries(reasons)) : "Nothing.";
+  const total = Object.values(leftOut).reduce((sum, count) => sum + count, 0);
+  if (total === 0) return "Nothing.";
+  const all = `${sessionUrl(envelope.sessionId)}/left-out/${encodeURIComponent(envelope.handoffId)}`;
+  return [
+    definitions(Object.fromEntries(reasons)),
+    total > omitted.length && html`<p><a href="${all}">List all ${figure(total)}</a></p>`,
+  ];
 }
 
 function whatCameBack({ returned, refusal, review }: RoleHandoff): Content {

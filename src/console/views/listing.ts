@@ -1,8 +1,10 @@
 import { html } from "hono/html";
+import { type JsonObject, textOf } from "../../contracts/json.js";
 import { words } from "../../ledger/replay/wording.js";
+import type { Unverified } from "../../runtime/read-verified.js";
 import type { Access } from "../access.js";
 import { labelled, type Option, select } from "../forms/controls.js";
-import type { Content, Markup } from "./parts.js";
+import { type Content, type Markup, notice, prose, sessionUrl } from "./parts.js";
 import { capitalised, figure } from "./text.js";
 
 export const optionsOf = (names: readonly string[]) =>
@@ -17,6 +19,55 @@ export function workflowFilter({ workflows }: Access, chosen: string | undefined
   return filter("Workflow", "workflow", options, chosen);
 }
 
+export function searchBox(q: string | undefined): Markup {
+  return html`<label class="field search"><span>Search</span>
+    <input type="search" name="q" value="${q}" maxlength="200" placeholder="A word, an order, a name" /></label>`;
+}
+
+export function dayFilters({ since, until }: { since?: string; until?: string }): Markup[] {
+  return [
+    labelled("From", html`<input type="date" name="since" value="${since}" />`),
+    labelled("To", html`<input type="date" name="until" value="${until}" />`),
+  ];
+}
+
+export function badFilter(why: string): Markup {
+  const inWords = why.replace("`since` is after `until`", "the day in From is after the day in To");
+  return notice("bad", html`<p><b>Part of the filter was not applied:</b> ${prose(inWords)}.</p>`);
+}
+
+/** Stands in a list in place of what would have come from ledgers that cannot be trusted. */
+export function unverifiedNotices(sessions: readonly Unverified[]): Content {
+  return sessions.map(({ sessionId, problem }) =>
+    notice(
+      "bad",
+      html`<p><b>The ledger of <a href="${sessionUrl(sessionId)}">${sessionId}</a> does not verify, so this list does not show
+        what it says:</b> ${prose(problem)}. ${adviceOnBrokenLedger(sessionId)}</p>`,
+    ),
+  );
+}
+
+export const adviceOnBrokenLedger = (sessionId: string) =>
+  html`Do not act on it. Ask whoever runs Baton to check it with <code>baton audit ${sessionId}</code>, and to restore any
+  altered rows from a backup.`;
+
+/** Who a session is for, as far as its caller has said. */
+export function forWhom(context: JsonObject): Content {
+  const fields = Object.entries(context).map(([name, value]) => {
+    const label = words(name)
+      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")
+      .toLowerCase();
+    return `${label} ${[value].flat().map(textOf).join(", ")}`;
+  });
+  return fields.length > 0 && html`<span class="clipped">For ${prose(fields.join("; "))}</span>`;
+}
+
+/** A filter as the query of an address. */
+export function searchOf(filter: object): string {
+  const given = Object.entries(filter).filter(([, each]) => each !== undefined);
+  return new URLSearchParams(given.map(([name, each]): [string, string] => [name, String(each)])).toString();
+}
+
 /** A list's title, and beside it the form that narrows the list. */
 export function heading(title: string, summary: Content, filters: Markup[]): Markup {
   return html`<header class="heading">
@@ -29,11 +80,8 @@ export function heading(title: string, summary: Content, filters: Markup[]): Mar
 export function pager(query: { limit: number; offset: number }, total: number): Content {
   const { limit, offset } = query;
   if (offset === 0 && total <= limit) return null;
-  const link = (text: string, to: number) => {
-    const given = Object.entries({ ...query, offset: to }).filter(([, each]) => each !== undefined);
-    const search = new URLSearchParams(given.map(([name, each]): [string, string] => [name, String(each)]));
-    return html`<a class="button" href="?${search.toString()}">${text}</a>`;
-  };
+  const link = (text: string, to: number) =>
+    html`<a class="button" href="?${searchOf({ ...query, offset: to })}">${text}</a>`;
   const end = Math.min(offset + limit, total);
   return html`<nav class="pager" aria-label="Pages">
     ${offset < total && html`<span class="quiet">${figure(offset + 1)} to ${figure(end)} of ${figure(total)}</span>`}

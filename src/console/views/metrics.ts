@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import type { Prices } from "../../evals/run/prices.js";
 import type { Figures } from "../../ledger/metrics/breakdown.js";
 import { formatMetric } from "../../ledger/metrics/format-metric.js";
 import { METRIC_NAMES, METRICS, type MetricName } from "../../ledger/metrics/metrics.js";
@@ -6,8 +7,9 @@ import { Period } from "../../ledger/metrics/periods.js";
 import type { Metrics } from "../../runtime/metrics.js";
 import type { Access } from "../access.js";
 import { labelled, type Option, select } from "../forms/controls.js";
+import { billCard } from "./bill.js";
 import type { Page } from "./layout.js";
-import { filter, heading, optionsOf, workflowFilter } from "./listing.js";
+import { dayFilters, filter, heading, optionsOf, workflowFilter } from "./listing.js";
 import { type Content, nothing, notice, table } from "./parts.js";
 import { plot } from "./plot.js";
 import { counted, figure } from "./text.js";
@@ -15,8 +17,6 @@ import { counted, figure } from "./text.js";
 export function metricsPage(access: Access, metrics: Metrics): Page {
   const { query, totals, byPeriod } = metrics;
   const roles = new Set(access.workflows.flatMap((workflow) => [...workflow.roles.keys()]));
-  const day = (label: string, name: "since" | "until") =>
-    labelled(label, html`<input type="date" name="${name}" value="${query[name]}" />`);
   const filters = [
     workflowFilter(access, query.workflow),
     filter(
@@ -25,8 +25,7 @@ export function metricsPage(access: Access, metrics: Metrics): Page {
       [...roles].map((role): Option => [role, role]),
       query.role,
     ),
-    day("From", "since"),
-    day("To", "until"),
+    ...dayFilters(query),
     labelled("By", select("period", optionsOf(Period.options), query.period)),
   ];
   const summary = [
@@ -35,11 +34,11 @@ export function metricsPage(access: Access, metrics: Metrics): Page {
     counted(totals.questions, "question"),
   ];
   const body = html`${heading("Metrics", summary.join(", "), filters)}
-  ${byPeriod.length > 0 ? report(metrics) : nothing("No data.")}`;
+  ${byPeriod.length > 0 ? report(metrics, access.prices) : nothing("No data.")}`;
   return { title: "Metrics", section: "Metrics", body };
 }
 
-function report(metrics: Metrics): Content {
+function report(metrics: Metrics, prices: Prices | undefined): Content {
   const { query, warnings, bySize, byWorkflow, byRole, byPeriod } = metrics;
   const sizes = bySize.map((band) => [
     band.below === null
@@ -52,6 +51,7 @@ function report(metrics: Metrics): Content {
   const sizeHead = ["Tokens", "Handoffs", METRICS.acceptance.label, METRICS.handoffSuccess.label];
   return [
     warnings.map(({ message }) => notice("warn", message)),
+    billCard(metrics.totals, prices),
     html`<div class="tiles">${METRIC_NAMES.map((name) => tile(name, metrics))}</div>`,
     sizes.length > 0 && titled("Packet size against acceptance", sizeHead, sizes),
     breakdown("workflow", byWorkflow, ({ workflow }) => workflow),
@@ -62,9 +62,13 @@ function report(metrics: Metrics): Content {
 
 const hasData = ({ values }: Figures) => Object.values(values).some((value) => value !== null);
 
-function shown(name: MetricName, { values }: Figures): Content {
-  const text = formatMetric(values[name], METRICS[name].unit);
-  return values[name] === null ? html`<span class="quiet">${text}</span>` : text;
+function shown(name: MetricName, { values, samples }: Figures): Content {
+  const { unit } = METRICS[name];
+  const value = values[name];
+  const text = formatMetric(value, unit);
+  if (value === null) return html`<span class="quiet">${text}</span>`;
+  if (unit !== "rate") return text;
+  return html`${text} <small>${figure(Math.round(value * samples[name]))} of ${figure(samples[name])}</small>`;
 }
 
 function tile(name: MetricName, { totals, byPeriod }: Metrics): Content {
@@ -75,7 +79,7 @@ function tile(name: MetricName, { totals, byPeriod }: Metrics): Content {
     <h2>${metric.label}</h2>
     <p>
       <b>${shown(name, totals)}</b>
-      ${hasValue && html`<small>${counted(totals.samples[name], "sample")}, ${metric.better} is better</small>`}
+      ${hasValue && html`<small>${metric.unit === "rate" ? "" : `${counted(totals.samples[name], "sample")}, `}${metric.better} is better</small>`}
     </p>
     ${hasValue && plot(points, metric)}
     <small>${metric.definition}</small>

@@ -10,13 +10,15 @@ export type Content = Markup | string | number | false | null | undefined | Cont
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
-export const questionUrl = (id: string) => `/questions/${encodeURIComponent(id)}`;
+/** `inbox` is the query of the inbox's page to which a decision returns. */
+export const questionUrl = (id: string, inbox?: string) =>
+  `/questions/${encodeURIComponent(id)}${inbox === undefined ? "" : `?${new URLSearchParams({ inbox })}`}`;
 export const sessionUrl = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 
-/** The tone of each status, outcome and standing. Any other is plain. */
+/** The tone of each status, outcome and standing. Any other is plain. `done` is an effect's, so see `outcomes.ts` for a run's. */
 const TONES: Record<Exclude<Tone, "plain">, string[]> = {
-  good: ["done", "passed", "decided", "approved", "confirmed"],
-  info: ["queued", "running", "stated"],
+  good: ["done", "confirmed"],
+  info: ["queued", "running", "approved", "stated"],
   warn: ["waiting", "open", "pending", "set_back", "expired", "in_doubt", "hypothesis", "computed"],
   bad: ["failed", "refused", "rejected"],
 };

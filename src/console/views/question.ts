@@ -6,11 +6,11 @@ import type { Workflow } from "../../contracts/workflow.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
 import { toStaff } from "../../ledger/replay/handoff-account.js";
 import { runsIn } from "../../ledger/replay/runs.js";
-import type { QuestionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
 import type { QuestionWithEvents } from "../lookup.js";
 import { attachmentCards } from "./attachments.js";
 import { deadlineTag, kindTags, limitTag, standInTag } from "./badges.js";
+import { claiming } from "./claim.js";
 import { decideCard, type Posted } from "./decide.js";
 import { citing, factGroups } from "./evidence.js";
 import { adviceOn, explanation, headingOf } from "./explain.js";
@@ -25,7 +25,6 @@ import {
   prose,
   questionUrl,
   sessionUrl,
-  tag,
   time,
 } from "./parts.js";
 import { inPlainWords, roughly } from "./text.js";
@@ -37,6 +36,7 @@ export function questionPage(
   access: Access,
   { question, events }: QuestionWithEvents,
   posted?: Posted,
+  inbox?: string,
 ): Page {
   const { escalation, sessionId, workflow, raisedAt, settled, lapsed } = question;
   const links = html`<a href="${sessionUrl(sessionId)}">Timeline</a>
@@ -61,7 +61,7 @@ export function questionPage(
       </div>
     </header>
     ${posted?.why && (isOpen ? notice("bad", html`<b>Not done.</b> ${prose(posted.why)}`) : notice("warn", TOO_LATE))}
-    ${staleness(question)}
+    ${staleness(question, inbox)}
     <div class="columns">
       <div class="stack">${subjectCards(escalation, events, definition)}</div>
       <div class="stack" id="decide">
@@ -124,19 +124,13 @@ function rulings({ effect, envelope: { handoffId } }: Escalation, events: readon
   return said.length > 0 && html`<section class="card stack"><h2>Staff have said</h2>${said}</section>`;
 }
 
-function claiming({ claimedBy }: QuestionView, { approver }: Access): Content {
-  const isMine = claimedBy === approver.name;
-  const mayDecide = approver.may?.some((action) => action !== "converse" && action !== "delegate") ?? true;
-  return html`<form method="post" class="aside">
-    ${claimedBy && tag("good", `Claimed by ${isMine ? "you" : claimedBy}`)}
-    ${!isMine && mayDecide && html`<button name="type" value="claim" class="small">${claimedBy ? "Claim it instead" : "Claim it"}</button>`}
-  </form>`;
-}
-
-function staleness({ settled, lapsed, successor, retired }: QuestionWithEvents["question"]): Content {
+function staleness(
+  { settled, lapsed, successor, retired }: QuestionWithEvents["question"],
+  inbox?: string,
+): Content {
   if (settled) {
     const next =
-      successor && html`<a class="button" href="${questionUrl(successor)}">Open the new question</a>`;
+      successor && html`<a class="button" href="${questionUrl(successor, inbox)}">Open the new question</a>`;
     return notice("info", html`<p>${prose(settled)}</p>${next}`);
   }
   if (!lapsed) return null;

@@ -12,9 +12,13 @@ import { type Content, notice, prose, type Tone } from "./parts.js";
 export const isUnderWay = ({ status }: SessionView) => status === "queued" || status === "running";
 
 /** What someone who has just decided is told. An effect can be approved and still not take hold. */
-export function receipt(session: SessionView, events: readonly LedgerEvent[], id: string): Content {
-  const say = (tone: Tone, content: Content) =>
-    notice(tone, html`<p>${content}</p><a class="button" href="/">Back to the inbox</a>`);
+export function receipt(
+  session: SessionView,
+  events: readonly LedgerEvent[],
+  id: string,
+  onward = html`<a class="button" href="/">Back to the inbox</a>`,
+): Content {
+  const say = (tone: Tone, content: Content) => notice(tone, html`<p>${content}</p>${onward}`);
   const closing = closingOf(events, id);
   if (!closing) return isUnderWay(session) && say("info", "Your decision is stored, and waits for a worker.");
   if (closing.type !== "decision.made") return say("warn", prose(tell(closing)));

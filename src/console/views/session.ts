@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { erasureIn } from "../../ledger/events.js";
-import { effectsIn } from "../../ledger/replay/effects.js";
+import { type EffectAccount, effectsIn, withoutReplaced } from "../../ledger/replay/effects.js";
 import { handoffsIn } from "../../ledger/replay/handoffs.js";
 import { runsIn } from "../../ledger/replay/runs.js";
 import { tell } from "../../ledger/replay/story.js";
@@ -12,6 +12,8 @@ import { standInTag } from "./badges.js";
 import { effectAccountCard } from "./effect-account.js";
 import { citing } from "./evidence.js";
 import type { Page } from "./layout.js";
+import { adviceOnBrokenLedger, forWhom } from "./listing.js";
+import { outcomeTags } from "./outcomes.js";
 import {
   type Content,
   navigation,
@@ -37,10 +39,11 @@ export function sessionPage(
   const page = (verdict: Content, content: Content): Page => ({
     title: `Session ${session.sessionId}`,
     section: "Sessions",
-    body: html`${sessionHeading(session, "Timeline", verdict)} ${content}`,
+    body: html`${sessionHeading(session, "Timeline", verdict, problem ? [] : withoutReplaced(effectsIn(events)))} ${content}`,
   });
   if (problem) {
-    const why = html`<p><b>The ledger does not verify, so no timeline is drawn from it:</b> ${prose(problem)}.</p>`;
+    const why = html`<p><b>The ledger does not verify, so no timeline is drawn from it:</b> ${prose(problem)}.
+      ${adviceOnBrokenLedger(session.sessionId)}</p>`;
     return page(tag("bad", "Ledger broken"), notice("bad", why));
   }
 
@@ -48,7 +51,7 @@ export function sessionPage(
   const verdict =
     unaccounted.length > 0
       ? tag("bad", "Ledger partly erased")
-      : tag("good", `Ledger verified: ${counted(events.length, "event")}`);
+      : tag("plain", `Ledger verified: ${counted(events.length, "event")}`);
   return page(
     [verdict, standInTag(events)],
     [erasureNotice(unaccounted), decided && receipt(session, events, decided), story(session, events)],
@@ -68,6 +71,7 @@ export function sessionHeading(
   session: MaybeRetired<SessionView>,
   current: "Timeline" | "Conversation",
   more?: Content,
+  effects: readonly EffectAccount[] = [],
 ) {
   const { sessionId, workflow, status, dropped, retired, createdAt } = session;
   const tabs = { Timeline: sessionUrl(sessionId), Conversation: `${sessionUrl(sessionId)}/history` };
@@ -75,7 +79,8 @@ export function sessionHeading(
     <div>
       <h1>Session ${sessionId}</h1>
       <p class="meta">
-        ${stateTag(status)} ${dropped && stateTag(dropped)} ${retired && tag("warn", "Workflow removed")} ${more}
+        ${outcomeTags(status, effects)} ${dropped && stateTag(dropped)} ${retired && tag("warn", "Workflow removed")} ${more}
+        ${forWhom(session.context)}
         <span>${workflow} · started ${time(createdAt)}</span>
       </p>
     </div>
@@ -84,7 +89,7 @@ export function sessionHeading(
 }
 
 function story(
-  { sessionId, pending, retired }: MaybeRetired<SessionView>,
+  { sessionId, pending, retired, messages }: MaybeRetired<SessionView>,
   events: readonly LedgerEvent[],
 ): Content {
   const handoffs = handoffsIn(events);
@@ -98,7 +103,9 @@ function story(
         html`<p><b>Waiting:</b> ${prose(question)}</p><a class="button" href="${questionUrl(id)}">${retired ? "Read" : "Decide"}</a>`,
       ),
     ),
-    runs.length > 0 ? runs.map((run) => timeline(run, cite)) : nothing("Nothing has run yet."),
+    runs.length > 0
+      ? runs.map((run) => timeline(run, { sessionId, messages }, cite))
+      : nothing("Nothing has run yet."),
     effects.length > 0 && html`<h2>Effects</h2>${effects.map(effectAccountCard)}`,
     html`<details class="card">
       <summary>Every event of the ledger</summary>

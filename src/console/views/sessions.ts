@@ -1,32 +1,56 @@
 import { html } from "hono/html";
 import { SessionStatus } from "../../runtime/queries.js";
+import type { ListedSession } from "../../runtime/runtime.js";
 import type { Page as Listed } from "../../runtime/storage/database.js";
-import type { SessionSummary } from "../../runtime/views.js";
 import type { Access } from "../access.js";
+import type { Option } from "../forms/controls.js";
 import type { SessionFilter } from "../queries.js";
 import type { Page } from "./layout.js";
-import { filter, heading, optionsOf, pager, workflowFilter } from "./listing.js";
-import { nothing, sessionUrl, stateTag, table, time } from "./parts.js";
-import { counted, roughly } from "./text.js";
+import { dayFilters, filter, forWhom, heading, pager, searchBox, workflowFilter } from "./listing.js";
+import { outcomeTags } from "./outcomes.js";
+import { type Content, nothing, prose, sessionUrl, stateTag, time } from "./parts.js";
+import { capitalised, counted, figure } from "./text.js";
+
+const STATUSES = SessionStatus.options.map(
+  (status): Option => [status, status === "done" ? "Ended" : capitalised(status)],
+);
 
 export function sessionsPage(
   access: Access,
   query: SessionFilter,
-  { items, total }: Listed<SessionSummary>,
+  { items, total }: Listed<ListedSession>,
 ): Page {
+  const { q, workflow, status, since, until, offset } = query;
   const filters = [
-    workflowFilter(access, query.workflow),
-    filter("Status", "status", optionsOf(SessionStatus.options), query.status),
+    searchBox(q),
+    workflowFilter(access, workflow),
+    filter("Status", "status", STATUSES, status),
+    ...dayFilters(query),
   ];
-  const rows = items.map(({ sessionId, workflow, status, dropped, createdAt, updatedAt }) => [
-    html`<a href="${sessionUrl(sessionId)}">${sessionId}</a>`,
-    html`${stateTag(status)} ${dropped && stateTag(dropped)}`,
-    workflow,
-    time(updatedAt, `${roughly(updatedAt, access.now())} ago`),
-    time(createdAt),
-  ]);
-  const head = ["Session", "Status", "Workflow", "Last change", "Started"];
+  const isNarrowed = [q, workflow, status, since, until, offset].some(Boolean);
   const body = html`${heading("Sessions", `${counted(total, "session")}, the latest to change first`, filters)}
-  ${rows.length > 0 ? table("Sessions", head, rows) : nothing("No sessions.")} ${pager(query, total)}`;
+  ${
+    items.length > 0
+      ? html`<ol class="card rows">${items.map(row)}</ol>`
+      : nothing(isNarrowed ? html`Nothing matches. <a href="/sessions">Show all</a>` : "No sessions.")
+  }
+  ${pager(query, total)}`;
   return { title: "Sessions", section: "Sessions", body };
+}
+
+function row(session: ListedSession): Content {
+  const { sessionId, workflow, status, dropped, updatedAt, subject, context, effects, decidedBy } = session;
+  // The subject names the latest effect, so the amount beside it is that effect's.
+  const amount = effects.at(-1)?.amount ?? null;
+  return html`<li>
+    <div class="what">
+      <a class="whole" href="${sessionUrl(sessionId)}"><bdi>${subject ?? `Session ${sessionId}`}</bdi></a>
+      <p class="meta">
+        ${outcomeTags(status, effects)} ${dropped && stateTag(dropped)} ${forWhom(context)}
+        ${decidedBy.length > 0 && html`<span>Decided by ${prose(decidedBy.join(", "))}</span>`}
+      </p>
+      <p class="meta"><span>${workflow} · ${sessionId} · ${time(updatedAt)}</span></p>
+    </div>
+    <div class="stake">${amount !== null && html`<b title="At stake">${figure(amount)}</b>`}</div>
+  </li>`;
 }

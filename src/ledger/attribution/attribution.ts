@@ -1,3 +1,4 @@
+import { STARTED_OTHERWISE } from "../../contracts/effect.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import type { FailureType } from "../../contracts/return-packet.js";
 import type { Time } from "../../contracts/time.js";
@@ -96,9 +97,11 @@ function faultAt(event: LedgerEvent, run: Run): Fault | undefined {
       return reason === "stuck" && failure === null ? { cause: "unknown", event } : undefined;
     }
     case "effect.settled": {
-      const { id, status } = event.payload.effect;
+      const { id, status, outcome } = event.payload.effect;
       if (status !== "failed") return fault(status === "in_doubt" && "tool_or_model");
-      return { cause: "unknown", event, handoff: editOf(id, run) ?? handoff };
+      // An effect that was in doubt has an earlier fault. Any other fails before it runs.
+      const cause = outcome === STARTED_OTHERWISE ? "unknown" : "precondition";
+      return { cause, event, handoff: editOf(id, run) ?? handoff };
     }
     case "decision.made":
       if ((event.payload.decision.clarity ?? 5) <= UNCLEAR) return fault("unclear_escalation");

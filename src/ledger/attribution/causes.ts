@@ -6,6 +6,7 @@ export const Cause = z.enum([
   "broken_contract",
   "unclear_escalation",
   "tool_or_model",
+  "precondition",
   "unknown",
 ]);
 export type Cause = z.infer<typeof Cause>;
@@ -16,5 +17,6 @@ export const CAUSE_LABELS: Record<Cause, string> = {
   broken_contract: "Return broke its contract",
   unclear_escalation: "Unclear escalation",
   tool_or_model: "Tool or model failure",
+  precondition: "Precondition failed",
   unknown: "Unknown",
 };

@@ -34,6 +34,7 @@ export const COUNTERS = [
   // Calls to models. The last two are parts of `reportedTokens`, the input that a provider counted itself.
   "modelCalls",
   "inputTokens",
+  "outputTokens",
   "reportedTokens",
   "cachedTokens",
   "cacheWriteTokens",

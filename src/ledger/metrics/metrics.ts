@@ -152,6 +152,14 @@ export const METRICS = {
     sum: "inputTokens",
     over: "modelCalls",
   },
+  outputTokens: {
+    label: "Output tokens",
+    definition: "The number of tokens that models wrote, in all their calls.",
+    unit: "count",
+    better: "lower",
+    sum: "outputTokens",
+    over: "modelCalls",
+  },
   cacheReads: {
     label: "Read from cache",
     definition:

@@ -10,7 +10,7 @@ import { addUp, type Counts } from "./counts.js";
 import { type TaskAccount, tasksIn } from "./tasks.js";
 
 /** Raise this on any change to how a ledger is counted, and stored tallies are made afresh. */
-export const TALLY_REVISION = 5;
+export const TALLY_REVISION = 6;
 
 /** The least size of each band of packets, in tokens. */
 export const SIZE_BANDS = [0, 125, 250, 500, 1000, 2000, 4000];
@@ -123,10 +123,11 @@ function countUsage(events: readonly LedgerEvent[], runs: readonly Run[]): Tally
   return events.flatMap(({ at, handoffId, payload }) => {
     const usage = payload && "usage" in payload ? payload.usage : [];
     const role = roles.get(handoffId ?? "") ?? null;
-    return usage.map(({ calls, inputTokens, cachedTokens, cacheWriteTokens, estimated }) =>
+    return usage.map(({ calls, inputTokens, outputTokens, cachedTokens, cacheWriteTokens, estimated }) =>
       row(at, role, {
         modelCalls: calls,
         inputTokens,
+        outputTokens,
         ...(!estimated && { reportedTokens: inputTokens, cachedTokens, cacheWriteTokens }),
       }),
     );

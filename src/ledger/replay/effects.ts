@@ -115,6 +115,14 @@ export function effectsIn(events: readonly LedgerEvent[], handoffs = handoffsIn(
   });
 }
 
+/** Leaves out each effect that was withdrawn and then proposed anew, since the later one says how that ended. */
+export function withoutReplaced(effects: readonly EffectAccount[]): EffectAccount[] {
+  return effects.filter(
+    ({ name, status }, index) =>
+      status !== "withdrawn" || !effects.slice(index + 1).some((later) => later.name === name),
+  );
+}
+
 const approves = ({ decision }: Decided) => DECISIONS[decision.type].effect === "approved";
 
 function departsFromProposal(decided: Decided): boolean {

@@ -18,6 +18,7 @@ const RECORDED_BY: Partial<Record<LedgerEvent["type"], string>> = {
   "effect.proposed": "review",
   "confirmation.answered": "intake",
   "escalation.claimed": "human",
+  "escalation.released": "human",
   "decision.refused": "human",
   "decision.made": "human",
 };

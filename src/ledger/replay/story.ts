@@ -96,6 +96,8 @@ export function tell(event: LedgerEvent): string {
       );
     case "escalation.claimed":
       return `${actor} claimed ${payload.escalationId}.`;
+    case "escalation.released":
+      return `${actor} released their claim on ${payload.escalationId}.`;
     case "decision.refused":
       return sentences(`${actor} was refused on ${payload.decision.escalationId}: ${payload.why}`);
     case "escalation.withdrawn":

@@ -62,11 +62,10 @@ async function take(
   if (!asked || lapseThatVoids(asked, lapses)) return followUp(step, lapses);
 
   const by = { handoffId: asked.envelope.handoffId, actor: resume.by };
-  if (resume.type === "claim")
-    return {
-      update: record("escalation.claimed", { escalationId: asked.id, identity, request }, by),
-      goto: "human",
-    };
+  if (resume.type === "claim") {
+    const type = resume.release ? "escalation.released" : "escalation.claimed";
+    return { update: record(type, { escalationId: asked.id, identity, request }, by), goto: "human" };
+  }
   const why =
     refusal ??
     exceedsAuthority(resume, approver, asked, workflow) ??

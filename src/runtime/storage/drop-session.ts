@@ -16,6 +16,7 @@ const PRUNE = [
 
 /** A claim stays, since it is what keeps its effect from running again. Its digest would give away short arguments. */
 const ERASE = [
+  "DELETE FROM baton.listings WHERE session_id = $1",
   "UPDATE baton.ledger SET payload = NULL WHERE session_id = $1 AND payload IS NOT NULL",
   `UPDATE baton.claims SET args_digest = '', outcome = CASE WHEN outcome IS NOT NULL THEN '""'::json END
    WHERE session_id = $1`,

@@ -1,64 +1,50 @@
 import { Risk } from "../../contracts/effect.js";
 import type { Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
-import type { Time } from "../../contracts/time.js";
 import type { InboxQuery } from "../queries.js";
 import { type Connection, lookupKey, type Page, type Pool, pageOf } from "./database.js";
+import { isFoundBy, tsqueryOf } from "./listing-table.js";
 
-export interface OpenEscalation {
+/** Where an open question is. What it asks stays in the ledger. */
+export interface OpenQuestion {
+  id: string;
   sessionId: string;
-  escalation: Escalation;
-  raisedAt: Time;
-}
-
-export interface UrgentEscalation extends OpenEscalation {
   workflow: string;
   claimedBy: string | null;
 }
 
 export interface Escalations {
   /** What waits for a person, oldest first. */
-  open(): Promise<OpenEscalation[]>;
+  open(): Promise<OpenQuestion[]>;
   /** What waits for a person, by the first deadline that it had, then by risk, then oldest first. */
-  urgent(query: InboxQuery): Promise<Page<UrgentEscalation>>;
+  urgent(query: InboxQuery): Promise<Page<OpenQuestion>>;
   /** The session that raised an escalation, whether it is open or closed. */
   sessionOf(escalationId: string): Promise<string | undefined>;
 }
 
-/** Payloads are taken apart in code, since Postgres's JSON operators fail on one that holds a NUL. */
-type Row<Item> = Omit<Item, "escalation"> & { raised: { at: Time; payload: { escalation: Escalation } } };
-
-/** This is a subquery, so that a page reads the ledger only for its own rows. */
-const RAISED = `escalations.session_id AS "sessionId", (
-  SELECT json_build_object('at', at, 'payload', payload) FROM baton.ledger
-  WHERE ledger.session_id = escalations.session_id AND sequence = raised_sequence
-) AS raised`;
+const COLUMNS = `escalations.id, session_id AS "sessionId", workflow, claimed_by AS "claimedBy"`;
+const OPEN =
+  "baton.escalations JOIN baton.sessions ON sessions.id = session_id WHERE closed_sequence IS NULL";
 
 export function escalationTable(pool: Pool): Escalations {
   return {
     async open() {
-      const { rows } = await pool.query<Row<OpenEscalation>>(
-        `SELECT ${RAISED} FROM baton.escalations WHERE closed_sequence IS NULL
-         ORDER BY raised_at, session_id, raised_sequence`,
-      );
-      return rows.flatMap(unpack);
+      const order = "raised_at, session_id, raised_sequence";
+      return (await pool.query<OpenQuestion>(`SELECT ${COLUMNS} FROM ${OPEN} ORDER BY ${order}`)).rows;
     },
 
-    async urgent({ workflows, reason, risk, claimedBy, ...page }) {
-      const { items, total } = await pageOf<Row<UrgentEscalation>>(pool, page, {
-        columns: `${RAISED}, workflow, claimed_by AS "claimedBy"`,
-        from: `baton.escalations JOIN baton.sessions ON sessions.id = session_id
-               WHERE closed_sequence IS NULL AND ($1::text[] IS NULL OR workflow = ANY($1))
+    urgent: ({ workflows, reason, risk, claimedBy, q, ...page }) =>
+      pageOf(pool, page, {
+        columns: COLUMNS,
+        from: `${OPEN} AND ($1::text[] IS NULL OR workflow = ANY($1))
                AND reason = coalesce($2, reason) AND ($3::text IS NULL OR risk = $3)
-               AND ($4::text IS NULL OR coalesce(claimed_by::text, 'null') = $4)`,
-        values: [workflows?.map(lookupKey), reason, risk, JSON.stringify(claimedBy)].map(
+               AND ($4::text IS NULL OR coalesce(claimed_by::text, 'null') = $4) AND ${isFoundBy("$5")}`,
+        values: [workflows?.map(lookupKey), reason, risk, JSON.stringify(claimedBy), tsqueryOf(q)].map(
           (each) => each ?? null,
         ),
         order: `coalesce(overdue_since, due_at), array_position('{${Risk.options}}', risk),
                 raised_at, session_id, raised_sequence`,
-      });
-      return { items: items.flatMap(unpack), total };
-    },
+      }),
 
     async sessionOf(escalationId) {
       const { rows } = await pool.query<{ session_id: string }>(
@@ -70,10 +56,6 @@ export function escalationTable(pool: Pool): Escalations {
   };
 }
 
-function unpack<Item extends Row<OpenEscalation>>({ raised: { at, payload }, ...rest }: Item) {
-  return payload ? [{ ...rest, escalation: payload.escalation, raisedAt: at }] : [];
-}
-
 /** Keeps the table in step with the ledger. An event that it has seen before changes nothing. */
 export async function trackEscalations(connection: Connection, event: LedgerEvent): Promise<void> {
   switch (event.type) {
@@ -81,6 +63,8 @@ export async function trackEscalations(connection: Connection, event: LedgerEven
       return raise(connection, event, event.payload.escalation);
     case "escalation.claimed":
       return claim(connection, event, event.payload.escalationId);
+    case "escalation.released":
+      return release(connection, event, event.payload.escalationId);
     case "decision.made":
       return close(connection, event, event.payload.decision.escalationId);
     case "escalation.withdrawn":
@@ -106,6 +90,13 @@ async function claim(connection: Connection, { sessionId, actor }: LedgerEvent, 
     escalationId,
     JSON.stringify(actor),
   ]);
+}
+
+async function release(connection: Connection, { sessionId, actor }: LedgerEvent, escalationId: string) {
+  await connection.query(
+    "UPDATE baton.escalations SET claimed_by = NULL WHERE session_id = $1 AND id = $2 AND claimed_by::text = $3",
+    [sessionId, escalationId, JSON.stringify(actor)],
+  );
 }
 
 /** Closes one of the escalations that the session raised before this event, or with no id all of them. */

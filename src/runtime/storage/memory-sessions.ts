@@ -1,11 +1,12 @@
 import { FINISHED, type SessionStatus } from "../queries.js";
+import type { MemoryListings } from "./memory-listings.js";
 import type { StoredRequest } from "./request-table.js";
 import type { Sessions, StoredSession } from "./session-table.js";
 
 export function memorySessions(
   sessions: Map<string, StoredSession>,
   requests: Map<string, StoredRequest>,
-  content: Pick<Sessions, "prune" | "erase">,
+  content: Pick<Sessions, "prune" | "erase"> & Pick<MemoryListings, "finds">,
 ): Sessions {
   const versionsRun = new Map<string, Set<string>>();
   const where = (test: (session: StoredSession) => unknown) => [...sessions.values()].filter(test);
@@ -26,10 +27,15 @@ export function memorySessions(
       return true;
     },
     find: async (id) => sessions.get(id),
-    async list({ workflows, status, limit, offset }) {
+    async list({ workflows, status, q, since = "", until, limit, offset }) {
       const all = where(
         (each) => (workflows?.includes(each.workflow) ?? true) && each.status === (status ?? each.status),
-      ).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+      )
+        .filter(({ id }) => content.finds(q, id))
+        .filter(
+          ({ createdAt, updatedAt }) => updatedAt >= since && (!until || createdAt.slice(0, 10) <= until),
+        )
+        .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
       return { items: all.slice(offset, offset + limit), total: all.length };
     },
     begin: (id) => update(id, { status: "running" }),

@@ -4,6 +4,7 @@ import type { LedgerEvent, LedgerStore } from "../../contracts/ledger-event.js";
 import { memoryAttachments } from "../../graph/memory-attachments.js";
 import { localLocks, sessionLock, withLock } from "./locks.js";
 import { memoryEscalations } from "./memory-escalations.js";
+import { memoryListings } from "./memory-listings.js";
 import { memoryRequests } from "./memory-requests.js";
 import { memorySessions } from "./memory-sessions.js";
 import { memoryTallies } from "./memory-tallies.js";
@@ -26,6 +27,7 @@ export function memoryStorage(): Storage {
   const locks = localLocks();
   const ledger = memoryLedger(ledgers);
   const files = memoryAttachments(attachments);
+  const listings = memoryListings(stored);
 
   async function prune(sessionId: string) {
     attachments.delete(sessionId);
@@ -33,8 +35,10 @@ export function memoryStorage(): Storage {
   }
   const sessions = memorySessions(stored, requests, {
     prune,
+    finds: listings.finds,
     async erase(sessionId, last) {
       await prune(sessionId);
+      listings.erase(sessionId);
       for (const claim of claims.values()) {
         if (claim.sessionId === sessionId)
           Object.assign(claim, { argsDigest: "", outcome: claim.outcome && "" });
@@ -54,8 +58,9 @@ export function memoryStorage(): Storage {
     ledger,
     sessions,
     requests: memoryRequests(requests, stored),
-    escalations: memoryEscalations(ledgers, sessions),
+    escalations: memoryEscalations(ledgers, stored, listings),
     tallies: memoryTallies(stored, ledgers),
+    listings,
     withSession: (sessionId, work, wait) =>
       withLock(locks, { ...sessionLock(sessionId), waitMs: Number.POSITIVE_INFINITY, ...wait }, work),
     reconnecting: (work) => work(),

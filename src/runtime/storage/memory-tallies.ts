@@ -1,4 +1,5 @@
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import { addUp } from "../../ledger/metrics/counts.js";
 import type { Tally } from "../../ledger/metrics/tally.js";
 import type { Tallies } from "./tally-table.js";
 
@@ -24,11 +25,10 @@ export function memoryTallies(
       all()
         .flatMap(({ workflow, rows }) => rows.map((row) => ({ ...row, workflow })))
         .filter(({ day }) => day >= (since ?? day) && day <= (until ?? day)),
-    failed: async ({ workflows, limit }) =>
+    failed: async (workflows) =>
       all()
         .filter(({ workflow, failedAt }) => failedAt && (workflows?.includes(workflow) ?? true))
         .sort((a, b) => Date.parse(b.failedAt ?? "") - Date.parse(a.failedAt ?? ""))
-        .slice(0, limit)
-        .map(({ id, workflow }) => ({ id, workflow })),
+        .map(({ id, workflow, rows }) => ({ id, workflow, runs: addUp(rows).failures })),
   };
 }

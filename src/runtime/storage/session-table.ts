@@ -3,6 +3,7 @@ import type { Time } from "../../contracts/time.js";
 import { FINISHED, type SessionQuery, type SessionStatus } from "../queries.js";
 import { inTransaction, isoTime, lookupKey, type Page, type Pool, pageOf } from "./database.js";
 import { eraseSession, pruneSession } from "./drop-session.js";
+import { isFoundBy, tsqueryOf } from "./listing-table.js";
 
 /** Where a session stood when it last stopped running. */
 export interface RestingState {
@@ -54,6 +55,8 @@ export interface Sessions {
 const COLUMNS = `id, workflow, status, events, head, versions, dropped, ${isoTime("created_at")} AS "createdAt",
                  ${isoTime("updated_at")} AS "updatedAt", ${isoTime("wake_at")} AS "wakeAt"`;
 
+const dayOf = (column: string) => `left(${isoTime(column)}, 10)`;
+
 export function sessionTable(pool: Pool): Sessions {
   const select = async <Row>(sql: string, ...values: unknown[]) => (await pool.query<Row>(sql, values)).rows;
   const idsWhere = async (where: string, ...values: unknown[]) =>
@@ -78,11 +81,13 @@ export function sessionTable(pool: Pool): Sessions {
       )[0];
     },
 
-    list: ({ workflows, status, ...page }) =>
+    list: ({ workflows, status, q, since, until, ...page }) =>
       pageOf(pool, page, {
         columns: COLUMNS,
-        from: "baton.sessions WHERE ($1::text[] IS NULL OR workflow = ANY($1)) AND status = coalesce($2, status)",
-        values: [workflows?.map(lookupKey) ?? null, status ?? null],
+        from: `baton.sessions WHERE ($1::text[] IS NULL OR workflow = ANY($1)) AND status = coalesce($2, status)
+               AND ${isFoundBy("$3")} AND ($4::text IS NULL OR ${dayOf("updated_at")} >= $4)
+               AND ($5::text IS NULL OR ${dayOf("created_at")} <= $5)`,
+        values: [workflows?.map(lookupKey), status, tsqueryOf(q), since, until].map((each) => each ?? null),
         order: "updated_at DESC, id",
       }),
 

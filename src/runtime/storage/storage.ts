@@ -9,6 +9,7 @@ import type { Database } from "./database.js";
 import { type Escalations, escalationTable } from "./escalation-table.js";
 import { fence } from "./fence.js";
 import { ledgerTable } from "./ledger-table.js";
+import { type Listings, listingTable } from "./listing-table.js";
 import { LOCK_WAIT_MS, sessionLock, type Wait, withLock } from "./locks.js";
 import { migrate } from "./migrate.js";
 import { RECONNECT_MS, reconnecting } from "./reconnect.js";
@@ -36,6 +37,7 @@ export interface Storage {
   requests: Requests;
   escalations: Escalations;
   tallies: Tallies;
+  listings: Listings;
   /**
    * One runner for a session at a time, across processes. Once the wait is over, it throws a
    * `BusyError`. It is not re-entrant: `work` must not ask for the same session again. If another
@@ -71,6 +73,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
     requests: requestTable(pool),
     escalations: escalationTable(pool),
     tallies: tallyTable(pool),
+    listings: listingTable(pool),
     withSession(sessionId, work, wait) {
       const lock = sessionLock(sessionId);
       return withLock(database.locks, { ...lock, waitMs, ...wait }, () => asRunner(lock.name, work));

@@ -12,8 +12,8 @@ export interface Tallies {
   stale(): Promise<string[]>;
   /** The rows of these days, both included. Rows that are alike may come added up. */
   rows(days: { since?: string; until?: string }): Promise<WorkflowRow[]>;
-  /** The sessions in which a run last went wrong, the latest first. */
-  failed(among: { workflows?: string[]; limit: number }): Promise<{ id: string; workflow: string }[]>;
+  /** The sessions in which a run went wrong, with how many did, the latest first. */
+  failed(workflows?: string[]): Promise<{ id: string; workflow: string; runs: number }[]>;
 }
 
 const columnOf = (counter: string) => counter.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -76,12 +76,13 @@ export function tallyTable(pool: Pool): Tallies {
       return (rows[0]?.rows ?? []).map((row) => ({ ...row, role: row.role ?? null, size: row.size ?? null }));
     },
 
-    async failed({ workflows, limit }) {
-      const { rows } = await pool.query<{ id: string; workflow: string }>(
-        `SELECT id, workflow FROM baton.tallies JOIN baton.sessions ON id = session_id
+    async failed(workflows) {
+      const { rows } = await pool.query<{ id: string; workflow: string; runs: number }>(
+        `SELECT id, workflow, (SELECT sum(failures)::integer FROM baton.tally_rows WHERE session_id = id) AS runs
+         FROM baton.tallies JOIN baton.sessions ON id = session_id
          WHERE failed_at IS NOT NULL AND ($1::text[] IS NULL OR workflow = ANY ($1))
-         ORDER BY failed_at DESC, id LIMIT $2`,
-        [workflows?.flatMap((name) => lookupKey(name) ?? []) ?? null, limit],
+         ORDER BY failed_at DESC, id`,
+        [workflows?.flatMap((name) => lookupKey(name) ?? []) ?? null],
       );
       return rows;
     },
