@@ -4,13 +4,13 @@ import { readConversations } from "../src/cli/read-conversations.js";
 import type { Entry, LedgerEvent } from "../src/contracts/ledger-event.js";
 import { emptyLedger } from "../src/contracts/ledger-event.js";
 import type { Message } from "../src/contracts/message.js";
-import { Host } from "../src/runtime/host.js";
-import { refreshListing } from "../src/runtime/listing.js";
 import { findArm } from "../src/evals/arms/arms.js";
 import { loadSuite } from "../src/evals/cases/load-suite.js";
 import { offline } from "../src/evals/run/responder.js";
 import { Trial } from "../src/evals/run/trial.js";
 import { chain } from "../src/ledger/chain.js";
+import { Host } from "../src/runtime/host.js";
+import { refreshListing } from "../src/runtime/listing.js";
 import type { SessionStatus } from "../src/runtime/queries.js";
 import type { Storage } from "../src/runtime/storage/storage.js";
 import { workflows } from "../src/workflows/index.js";
@@ -74,16 +74,28 @@ export async function storeSessions(
  * Indexes the copies for search. They have no checkpoints, so each is given its workflow's example conversation, a
  * message with a number of its own, and in one case of ten a message in Chinese.
  */
-export async function listSessions(storage: Storage, samples: readonly Sample[], count: number): Promise<void> {
+export async function listSessions(
+  storage: Storage,
+  samples: readonly Sample[],
+  count: number,
+): Promise<void> {
   const host = new Host({ workflows, storage });
   const examples = new Map<string, Message[]>();
   for (const { name } of workflows) {
-    const read = await readConversations(resolve(import.meta.dirname, "../src/workflows", name, "example.json"));
-    examples.set(name, read.flatMap(({ messages }) => messages));
+    const read = await readConversations(
+      resolve(import.meta.dirname, "../src/workflows", name, "example.json"),
+    );
+    examples.set(
+      name,
+      read.flatMap(({ messages }) => messages),
+    );
   }
   for (let index = 0; index < count; index += 1) {
     const { workflow } = samples[index % samples.length] as Sample;
-    const own: Message = { role: "user", text: `My ticket is T-${index}.${index % 10 ? "" : "请把发票寄到公司。"}` };
+    const own: Message = {
+      role: "user",
+      text: `My ticket is T-${index}.${index % 10 ? "" : "请把发票寄到公司。"}`,
+    };
     const messages = [...(examples.get(workflow) ?? []), own];
     await refreshListing(host, `s-${index}`, { messages, context: {}, signedIn: {} });
   }

@@ -245,7 +245,7 @@ describe("authority", () => {
     const barred = error(403, /^outsider has no authority in payouts\.$/);
 
     expect(await api(`${question}/decision`, { type: "edit", args: { nope: 1 } })).toEqual(barred);
-    expect((await api("/inbox?workflow=payouts")).body).toEqual({ items: [], total: 0 });
+    expect((await api("/inbox?workflow=payouts")).body).toEqual({ items: [], total: 0, unverified: [] });
     await asDana(`${question}/decision`, { type: "reject", clarity: 1 });
     expect(await api(`${question}/decision`, { type: "approve" })).toEqual(barred);
     for (const path of [question, "/sessions/s1", "/sessions/s1/audit"])

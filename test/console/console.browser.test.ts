@@ -10,6 +10,7 @@ import { procurement } from "../../src/workflows/procurement/workflow.js";
 import { freshDataDir } from "../fixtures/databases.js";
 import { outboxOf } from "../fixtures/outbox.js";
 import { sparePort } from "../fixtures/spare-port.js";
+import { proposing } from "../fixtures/team.js";
 import { until } from "../fixtures/until.js";
 import { client, running } from "./baton-process.js";
 import { consoleOf, payouts, tokenOf } from "./console-of.js";
@@ -117,10 +118,11 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   expect(outboxOf(env.BATON_DATA_DIR)).toEqual([]);
   await enter(page.getByRole("button", { name: "Approve with changes" }));
 
+  await enter(page.getByRole("link", { name: "See the timeline" }));
   await pageWith(page.getByRole("heading", { name: `Session ${sessionId}` }));
   const main = await page.getByRole("main").innerText();
   expect(main).toMatch(
-    /Done\s+Ledger verified.*3 in parallel.*placeOrder: done.*dana \(authenticated\).*24 → 22/s,
+    /Ended\s+placeOrder done\s+Ledger verified.*The user said.*3 in parallel.*placeOrder: done.*dana \(authenticated\).*24 → 22/s,
   );
   expect(outboxOf(env.BATON_DATA_DIR)).toMatchObject([
     { effect: "placeOrder", args: { quantity: 22, unitPrice: 1149 } },
@@ -133,6 +135,19 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   await enter(branches.locator("> summary", { hasText: "vendorRisk" }));
   expect(await page.locator(".handoff[open]").innerText()).toMatch(
     /Sent.*Left out.*Superseded.*Came back.*elevated/s,
+  );
+
+  await enter(page.getByRole("link", { name: /^List all \d+/ }).and(page.locator(".handoff[open] a")));
+  await pageWith(page.getByRole("heading", { name: /^Left out of/ }));
+  const [count] = /\d+(?= items that)/.exec(await page.getByRole("main").innerText());
+  expect(await page.getByRole("main").getByRole("listitem").count()).toBe(Number(count));
+
+  await page.goto(`${url}/sessions`);
+  await page.getByLabel("Search").fill("LISBON Dana");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/q=LISBON/);
+  expect(await page.getByRole("main").innerText()).toMatch(
+    /1 session.*Order 22.*CC-410.*Decided by dana.*25,278/s,
   );
 
   await page.setViewportSize(PHONE);
@@ -234,4 +249,42 @@ test("on a phone, a conflict is ruled on by its button, and Enter in a field rul
 
   await page.getByText("Ledger verified").waitFor();
   expect(await events("decision.made")).toMatchObject([{ decision: { side: "compliance" } }]);
+});
+
+test("an approver takes a claim, is signed out in mid-sentence, and comes back to the same page of the inbox", async () => {
+  const { workflow } = payouts({ role: { run: () => proposing(1, 2, 3) }, limits: { decideWithin: "7d" } });
+  const { app, start, as, wait } = consoleOf(workflow);
+  const { pending } = await start();
+  await as("lee").api(`/questions/${pending[1].id}/claim`, {});
+  const server = await listen(app, { host: "127.0.0.1", port: 0 });
+  onTestFinished(server.close);
+  const page = await newTab({ viewport: PHONE });
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  const signIn = async () => {
+    await page.getByLabel("Token").fill(tokenOf("dana"));
+    await press("Sign in");
+  };
+  const reason = () => page.locator("details[open]").getByLabel("Reason");
+
+  await page.goto(`${server.url}/?risk=money&limit=1&offset=1`);
+  await signIn();
+  await page.getByRole("link", { name: /^Run pay/ }).click();
+  await press("Claim it instead");
+  await pageWith(page.getByRole("heading", { name: "Take it from lee?" }));
+  await press("Take it");
+  await pageWith(page.getByText("Claimed by you"));
+
+  await page.locator("summary", { hasText: "Reject" }).click();
+  await reason().fill("Not ours:\n发票 & <b>");
+  wait(13 * 60);
+  await press("Reject");
+  await signIn();
+  await pageWith(page.getByText("What you typed is kept below"));
+  expect(await reason().inputValue()).toBe("Not ours:\n发票 & <b>");
+  expect(await page.content()).not.toContain(tokenOf("dana"));
+  await press("Reject");
+
+  await pageWith(page.getByRole("heading", { name: "Inbox" }));
+  expect(await page.getByLabel("Risk").inputValue()).toBe("money");
+  expect(await page.getByRole("main").innerText()).toMatch(/dana rejected.*2 to 2 of 2/s);
 });

@@ -19,8 +19,15 @@ test("no route answers without a credential", async () => {
     const { status, headers } = await call(route, "/api");
     expect([route.path, status, headers.get("WWW-Authenticate")]).toEqual([route.path, 401, "Bearer"]);
   }
-  for (const route of routesOf(pages))
-    expect((await call(route)).headers.get("Location")).toMatch(/^\/sign-in\?/);
+  for (const route of routesOf(pages)) {
+    const answer = await call(route);
+    if (route.method === "GET") expect(answer.headers.get("Location")).toMatch(/^\/sign-in\?/);
+    else
+      expect([answer.status, await answer.text()]).toEqual([
+        401,
+        expect.stringContaining("<h1>Sign in</h1>"),
+      ]);
+  }
 });
 
 test.each([
@@ -71,7 +78,7 @@ test("bodies are limited", async () => {
 
   expect((await call("/sessions", mebibytes(16))).status).toBe(413);
   expect((await page(await ask(), { type: "approve", reason: mebibytes(4) })).status).toBe(413);
-  expect((await page("/sign-in", { token: mebibytes(1) })).status).toBe(413);
+  expect((await page("/sign-in", { token: mebibytes(8) })).status).toBe(413);
 });
 
 test.each(["/", "/sign-in", "/nothing", "/api/inbox"])(

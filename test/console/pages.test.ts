@@ -341,7 +341,7 @@ describe("a session's page", () => {
     await start();
 
     expect((await page("/sessions/s1")).text).toContain("First fault: return broke its contract");
-    expect((await page("/failures")).text).toMatch(/Return broke its contract, at clerk.*Done/);
+    expect((await page("/failures")).text).toMatch(/Return broke its contract, at clerk.*Run ended/);
   });
 
   test("says of a rejection that nothing ran, and that the user was told to wait before it", async () => {
@@ -349,7 +349,7 @@ describe("a session's page", () => {
     const { headers } = await page(await ask(), { type: "reject", reason: "Not ours." });
 
     expect((await page(headers.get("Location"))).text).toMatch(
-      /dana rejected\. pay did not run\. Back.*Decided.*While it waited, the user was told/,
+      /dana rejected\. pay did not run\. Back.*Rejected.*While it waited, the user was told/,
     );
   });
 

@@ -42,6 +42,10 @@ it.each([
     const [gate] = await session.runtime().inbox();
 
     expect((await session.runtime().list()).items).toMatchObject([{ sessionId: "s1", status: "waiting" }]);
+    expect((await session.runtime().list({ q: "谢谢" })).items).toMatchObject([
+      { subject: expect.any(String) },
+    ]);
+    expect((await session.runtime().list({ q: "please" })).total).toBe(1);
     expect(await storage.sessions.due(["stored"], new Date().toISOString())).toHaveLength(1);
     expect(await session.decide(gate, "approve")).toMatchObject({ status: "done", reply: "Paid." });
     expect(paid).toEqual([{ amount: 30, note: "谢谢, and thanks." }]);

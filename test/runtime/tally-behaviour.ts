@@ -124,16 +124,34 @@ export function describeTallies(name, open) {
       expect(warned).toHaveBeenCalledWith(expect.stringContaining("Session w1 is left out"));
     });
 
-    it("review the rest when a ledger was altered after it was counted, with a warning", async () => {
-      const warned = vi.spyOn(process, "emitWarning").mockReturnValue();
+    it("review the rest when a ledger was altered after it was counted, and name its session", async () => {
       await store("inland", reworked("i1", [0]));
       await store("inland", reworked("i2", [1]));
       await totals({ workflow: "inland" });
       const altered = reworked("i2", [1]).map((event) => ({ ...event, payload: {} }));
       vi.spyOn(storage.ledger, "read").mockResolvedValueOnce(altered);
 
-      expect(await failed({ workflow: "inland" })).toEqual([["i1", 1]]);
-      expect(warned).toHaveBeenCalledWith(expect.stringContaining("Session i2 is left out of the failures"));
+      expect(await readFailures(storage, { workflow: "inland" })).toMatchObject({
+        failures: [{ sessionId: "i1" }],
+        total: 1,
+        unverified: [{ sessionId: "i2", problem: "the payload of event 1 was altered" }],
+      });
+    });
+
+    it("count all the failures, and give them page by page", async () => {
+      await store("paged", reworked("p1", [0, 2, 4]));
+      await store("paged", reworked("p2", [1]));
+      await store("paged", reworked("p3", [3]));
+      const page = (offset) => failed({ workflow: "paged", limit: 2, offset });
+
+      expect((await readFailures(storage, { workflow: "paged", limit: 1 })).total).toBe(5);
+      expect([...(await page(0)), ...(await page(2)), ...(await page(4))]).toEqual([
+        ["p1", 3],
+        ["p3", 1],
+        ["p1", 2],
+        ["p2", 1],
+        ["p1", 1],
+      ]);
     });
   });
 }

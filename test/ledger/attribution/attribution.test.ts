@@ -147,7 +147,7 @@ describe("a fault planted in the real graph", () => {
       const session = await after(payer({ precondition }));
       await session.decide(session.pending[0], type, more);
 
-      expect(await blame(session)).toMatchObject([{ cause: "unknown", handoffId, role }]);
+      expect(await blame(session)).toMatchObject([{ cause: "precondition", handoffId, role }]);
     },
   );
 

@@ -31,6 +31,7 @@ describe("the metrics of a ledger", () => {
       decideMs: (300_000 + 100_000) / 2,
       attributable: 1 / 2, // h2 lacked a fact, and why h6 was stale is unknown
       inputTokens: null,
+      outputTokens: null,
       cacheReads: null,
       cacheWrites: null,
     });
