@@ -28,7 +28,11 @@ export function successorOf(events: readonly LedgerEvent[], id: string): Escalat
   const asked = raisingOf(events, id)?.payload.escalation;
   const isFirstOfTwo = closing?.type === "decision.made" && closing.payload.approval === "first";
   if (!asked || !(isFirstOfTwo || closing?.type === "escalation.withdrawn")) return undefined;
-  const later = events.filter(({ sequence }) => sequence > closing.sequence);
+  // Review raises the questions of a return before it withdraws those that the role took back.
+  const isItsReturn = ({ type, sequence }: LedgerEvent) =>
+    type === "handoff.returned" && sequence < closing.sequence;
+  const start = (closing.actor === "review" && events.findLast(isItsReturn)) || closing;
+  const later = events.filter(({ sequence }) => sequence > start.sequence);
   const end = later.findIndex(({ stateAfter }) => FINISHED.includes(stateAfter));
   const alike = readable(end < 0 ? later : later.slice(0, end), "escalation.raised")
     .map(({ payload }) => payload.escalation)
