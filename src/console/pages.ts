@@ -81,7 +81,8 @@ export const pages = new Hono<Env>()
     const decided = c.req.query("decided");
     // The page reloads only for someone who awaits their own decision, since a reload closes whatever a reader has opened.
     if (decided && isUnderWay(session)) c.header("Refresh", "2");
-    return render(c, sessionPage(session, audit, decided));
+    const workflow = c.var.access.workflows.find(({ name }) => name === session.workflow);
+    return render(c, sessionPage(session, audit, decided, workflow));
   })
   .get("/sessions/:id/attachments/:hash", serveAttachment)
   .get("/sessions/:id/left-out/:handoffId", async (c) => {

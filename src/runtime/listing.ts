@@ -2,10 +2,11 @@ import type { EffectStatus } from "../contracts/effect.js";
 import { RefusedError } from "../contracts/errors.js";
 import { isObject, type Json, type JsonObject } from "../contracts/json.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
+import type { Message } from "../contracts/message.js";
 import { knownContext, type Session } from "../contracts/session.js";
 import type { Workflow } from "../contracts/workflow.js";
 import { readable } from "../ledger/events.js";
-import { effectsIn, withoutReplaced } from "../ledger/replay/effects.js";
+import { type EffectAccount, effectsIn, withoutReplaced } from "../ledger/replay/effects.js";
 import { amountOf, questionOn } from "../nodes/effects.js";
 import { clip } from "../packets/clip.js";
 import { termsOf } from "../packets/terms.js";
@@ -15,7 +16,7 @@ import { termsToIndex } from "./search-terms.js";
 
 /** What a list says of a session, so that a person can tell it from the others. */
 export interface Listing {
-  /** Its latest effect in the workflow's words, or else the first thing of substance that the user said. */
+  /** Its main effect in the workflow's words, or else the first thing of substance that the user said. */
   subject: string | null;
   /** Who it is for: the caller's context, with what the user has proved by signing in. */
   context: JsonObject;
@@ -51,17 +52,30 @@ export async function refreshStaleListings(host: Host, workflows: readonly Workf
   }
 }
 
+const saidIn = (messages: readonly Message[] = []) =>
+  messages.flatMap(({ role, text }) => (role === "user" ? text : []));
+
+/** An effect with an amount says most of what a session is about. With no effect, the user's own words have to do. */
+export function subjectOf(
+  effects: readonly EffectAccount[],
+  messages: readonly Message[] | undefined,
+  workflow?: Workflow,
+) {
+  const effect = effects.findLast(({ name }) => workflow?.effects.get(name)?.amount) ?? effects.at(-1);
+  const definition = effect && workflow?.effects.get(effect.name);
+  const said = saidIn(messages);
+  const subject =
+    effect && definition?.question
+      ? questionOn(definition, effect.args).replace(/[?？]$/, "")
+      : (said.find((text) => termsOf(text).size > 0) ?? said[0]);
+  return subject ? clip(subject, TOKENS_IN_SUBJECT) : null;
+}
+
 function describe(events: readonly LedgerEvent[], session: Conversation | undefined, workflow: Workflow) {
-  const said = session?.messages.flatMap(({ role, text }) => (role === "user" ? text : [])) ?? [];
   const proposed = effectsIn(events);
   const effects = withoutReplaced(proposed);
-  const latest = effects.at(-1);
-  const definition = latest && workflow.effects.get(latest.name);
-  const subject = definition?.question
-    ? questionOn(definition, latest?.args ?? {}).replace(/[?？]$/, "")
-    : (said.find((text) => termsOf(text).size > 0) ?? said[0]);
   const listing: Listing = {
-    subject: subject ? clip(subject, TOKENS_IN_SUBJECT) : null,
+    subject: subjectOf(effects, session?.messages, workflow),
     context: session ? knownContext(session) : {},
     effects: effects.map(({ name, status, args }) => {
       const amount = amountOf(workflow.effects.get(name), args) ?? Number.NaN;
@@ -77,7 +91,7 @@ function describe(events: readonly LedgerEvent[], session: Conversation | undefi
     listing.effects.map(({ amount }) => amount),
     proposed.map(({ name, args }) => [name, args]),
     questions.map(({ id, question }) => [id, question]),
-    said,
+    saidIn(session?.messages),
   ];
   return { listing, texts: textsIn(found) };
 }

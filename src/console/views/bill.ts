@@ -6,7 +6,7 @@ import { type Content, definitions } from "./parts.js";
 import { counted, figure } from "./text.js";
 
 /** What the models were sent and wrote, and what that comes to at the prices that the server was given. */
-export function billCard({ values, samples, runs }: Figures, prices: Prices | undefined): Content {
+export function billCard({ values, samples }: Figures, prices: Prices | undefined): Content {
   const { inputTokens, outputTokens, cacheReads, cacheWrites } = values;
   if (inputTokens === null) return null;
   const reported = samples.cacheReads;
@@ -20,7 +20,7 @@ export function billCard({ values, samples, runs }: Figures, prices: Prices | un
     <h2>The bill</h2>
     ${definitions({
       Cost: prices
-        ? cost(costOf([usage], prices), runs, prices)
+        ? cost(costOf([usage], prices), prices)
         : html`<span class="quiet">No prices are set. To see it in money, start the server with <code>--prices</code>.</span>`,
       Tokens: `${figure(inputTokens)} in and ${figure(usage.outputTokens)} out, in ${counted(samples.inputTokens, "call")}`,
       Cached:
@@ -33,12 +33,9 @@ export function billCard({ values, samples, runs }: Figures, prices: Prices | un
   </section>`;
 }
 
-function cost(total: number, runs: number, { input, cached, output }: Prices): Content {
-  const amount = (value: number) =>
-    value.toLocaleString(
-      "en",
-      value < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 },
-    );
-  return html`<b>${amount(total)}</b>${runs > 0 && `, or ${amount(total / runs)} for each run that ended`}
+function cost(total: number, { input, cached, output }: Prices): Content {
+  const digits =
+    total < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return html`<b>${total.toLocaleString("en", digits)}</b>
     <p class="quiet">For every model alike, a million tokens cost ${input} in, ${cached} from the cache and ${output} out.</p>`;
 }

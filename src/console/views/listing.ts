@@ -32,7 +32,9 @@ export function dayFilters({ since, until }: { since?: string; until?: string })
 }
 
 export function badFilter(why: string): Markup {
-  const inWords = why.replace("`since` is after `until`", "the day in From is after the day in To");
+  const inWords = why
+    .replace("`since` is after `until`", "the day in From is after the day in To")
+    .replaceAll('"|"', '", "');
   return notice("bad", html`<p><b>Part of the filter was not applied:</b> ${prose(inWords)}.</p>`);
 }
 

@@ -12,7 +12,7 @@ import type { Page } from "./layout.js";
 import { dayFilters, filter, heading, optionsOf, workflowFilter } from "./listing.js";
 import { type Content, nothing, notice, table } from "./parts.js";
 import { plot } from "./plot.js";
-import { counted, figure } from "./text.js";
+import { capitalised, counted, figure } from "./text.js";
 
 export function metricsPage(access: Access, metrics: Metrics): Page {
   const { query, totals, byPeriod } = metrics;
@@ -62,13 +62,21 @@ function report(metrics: Metrics, prices: Prices | undefined): Content {
 
 const hasData = ({ values }: Figures) => Object.values(values).some((value) => value !== null);
 
-function shown(name: MetricName, { values, samples }: Figures): Content {
-  const { unit } = METRICS[name];
+/** The count behind a rate, such as "11 of 12". */
+function countOf(name: MetricName, { values, samples }: Figures): string | false {
   const value = values[name];
-  const text = formatMetric(value, unit);
-  if (value === null) return html`<span class="quiet">${text}</span>`;
-  if (unit !== "rate") return text;
-  return html`${text} <small>${figure(Math.round(value * samples[name]))} of ${figure(samples[name])}</small>`;
+  const isRate = METRICS[name].unit === "rate" && value !== null;
+  return isRate && `${figure(Math.round(value * samples[name]))} of ${figure(samples[name])}`;
+}
+
+function shown(name: MetricName, { values }: Figures): Content {
+  const text = formatMetric(values[name], METRICS[name].unit);
+  return values[name] === null ? html`<span class="quiet">${text}</span>` : text;
+}
+
+function withCount(name: MetricName, figures: Figures): Content {
+  const count = countOf(name, figures);
+  return [shown(name, figures), count && html` <small>${count}</small>`];
 }
 
 function tile(name: MetricName, { totals, byPeriod }: Metrics): Content {
@@ -79,7 +87,7 @@ function tile(name: MetricName, { totals, byPeriod }: Metrics): Content {
     <h2>${metric.label}</h2>
     <p>
       <b>${shown(name, totals)}</b>
-      ${hasValue && html`<small>${metric.unit === "rate" ? "" : `${counted(totals.samples[name], "sample")}, `}${metric.better} is better</small>`}
+      ${hasValue && html`<small>${countOf(name, totals) || counted(totals.samples[name], "sample")}, ${metric.better} is better</small>`}
     </p>
     ${hasValue && plot(points, metric)}
     <small>${metric.definition}</small>
@@ -88,14 +96,17 @@ function tile(name: MetricName, { totals, byPeriod }: Metrics): Content {
 
 function bar(name: MetricName, figures: Figures): Content {
   const rate = figures.values[name];
-  return html`${rate !== null && html`<progress value="${rate}" aria-hidden="true"></progress>`} ${shown(name, figures)}`;
+  return html`${rate !== null && html`<progress value="${rate}" aria-hidden="true"></progress>`} ${withCount(name, figures)}`;
 }
 
 function breakdown<Row extends Figures>(by: string, all: Row[], nameOf: (row: Row) => Content): Content {
   const rows = all.filter(hasData);
   const names = METRIC_NAMES.filter((name) => rows.some(({ values }) => values[name] !== null));
-  const cells = rows.map((row) => [nameOf(row), ...names.map((name) => shown(name, row))]);
-  return rows.length > 0 && titled(`By ${by}`, ["", ...names.map((name) => METRICS[name].label)], cells);
+  const cells = rows.map((row) => [nameOf(row), ...names.map((name) => withCount(name, row))]);
+  return (
+    rows.length > 0 &&
+    titled(`By ${by}`, [capitalised(by), ...names.map((name) => METRICS[name].label)], cells)
+  );
 }
 
 function titled(title: string, head: Content[], rows: Content[][]): Content {

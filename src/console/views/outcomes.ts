@@ -71,7 +71,7 @@ function ofRole(handoff: RoleHandoff, run: Run, effects: readonly EffectAccount[
       run.handoffs.findLast((each) => each.to === to && each.sequence < question.sequence)?.sequence ===
         sequence,
   );
-  if (isSide) return { tone: "warn", text: "In conflict" };
+  if (isSide) return { tone: "warn", text: "Branches disagree" };
   if (returned?.reads.some(({ error }) => error)) return { tone: "warn", text: "A tool failed" };
   return { tone: "plain", text: "Answered" };
 }

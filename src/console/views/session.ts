@@ -1,11 +1,13 @@
 import { html } from "hono/html";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { erasureIn } from "../../ledger/events.js";
 import { type EffectAccount, effectsIn, withoutReplaced } from "../../ledger/replay/effects.js";
 import { handoffsIn } from "../../ledger/replay/handoffs.js";
 import { runsIn } from "../../ledger/replay/runs.js";
 import { tell } from "../../ledger/replay/story.js";
 import type { Audit } from "../../runtime/audit.js";
+import { subjectOf } from "../../runtime/listing.js";
 import type { SessionView } from "../../runtime/views.js";
 import type { MaybeRetired } from "../lookup.js";
 import { standInTag } from "./badges.js";
@@ -34,12 +36,15 @@ export function sessionPage(
   session: MaybeRetired<SessionView>,
   audit: Audit,
   decided: string | undefined,
+  workflow: Workflow | undefined,
 ): Page {
   const { events, problem } = audit;
+  const effects = problem ? [] : withoutReplaced(effectsIn(events));
+  const subject = subjectOf(effects, session.messages, workflow);
   const page = (verdict: Content, content: Content): Page => ({
     title: `Session ${session.sessionId}`,
     section: "Sessions",
-    body: html`${sessionHeading(session, "Timeline", verdict, problem ? [] : withoutReplaced(effectsIn(events)))} ${content}`,
+    body: html`${sessionHeading(session, "Timeline", verdict, { effects, subject })} ${content}`,
   });
   if (problem) {
     const why = html`<p><b>The ledger does not verify, so no timeline is drawn from it:</b> ${prose(problem)}.
@@ -71,13 +76,14 @@ export function sessionHeading(
   session: MaybeRetired<SessionView>,
   current: "Timeline" | "Conversation",
   more?: Content,
-  effects: readonly EffectAccount[] = [],
+  { effects = [], subject }: { effects?: EffectAccount[]; subject?: string | null } = {},
 ) {
   const { sessionId, workflow, status, dropped, retired, createdAt } = session;
   const tabs = { Timeline: sessionUrl(sessionId), Conversation: `${sessionUrl(sessionId)}/history` };
   return html`<header class="heading">
     <div>
       <h1>Session ${sessionId}</h1>
+      ${subject && html`<p class="lead">${prose(subject)}</p>`}
       <p class="meta">
         ${outcomeTags(status, effects)} ${dropped && stateTag(dropped)} ${retired && tag("warn", "Workflow removed")} ${more}
         ${forWhom(session.context)}

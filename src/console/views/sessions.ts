@@ -40,8 +40,8 @@ export function sessionsPage(
 
 function row(session: ListedSession): Content {
   const { sessionId, workflow, status, dropped, updatedAt, subject, context, effects, decidedBy } = session;
-  // The subject names the latest effect, so the amount beside it is that effect's.
-  const amount = effects.at(-1)?.amount ?? null;
+  // This is the effect that the subject names.
+  const amount = effects.findLast((effect) => effect.amount !== null)?.amount ?? null;
   return html`<li>
     <div class="what">
       <a class="whole" href="${sessionUrl(sessionId)}"><bdi>${subject ?? `Session ${sessionId}`}</bdi></a>
