@@ -7,7 +7,8 @@ import { inOrder, proposing, waves } from "../fixtures/team.js";
 import { Script } from "../ledger/ledgers.js";
 import { consoleOf, payouts } from "./console-of.js";
 
-const greenIn = ({ html }) => [...html.matchAll(/class="tag good">([^<]*)/g)].map(([, text]) => text);
+const greenIn = ({ html }) =>
+  [...html.matchAll(/class="(?:tag|notice) good"[^>]*>([^<]*)/g)].map(([, text]) => text);
 
 const throwing = () => {
   throw new Error("the bank is down");
@@ -22,9 +23,13 @@ describe("an outcome", () => {
     "that is %s is said so in the list and the timeline, and nothing is green",
     async (outcome, effect, decision) => {
       const { page, api, ask } = consoleOf(payouts({ effect }).workflow);
-      await api(`${await ask()}/decision`, decision);
+      const question = await ask();
+      await api(`${question}/decision`, decision);
 
-      for (const shown of [await page("/sessions"), await page("/sessions/s1")]) {
+      for (const shown of [
+        await page("/sessions"),
+        await page(`/sessions/s1?decided=${question.split("/").at(-1)}`),
+      ]) {
         expect(shown.text).toContain(`Ended pay ${outcome}`);
         expect(greenIn(shown)).toEqual([]);
       }

@@ -7,7 +7,7 @@ import { tell } from "../../ledger/replay/story.js";
 import { words } from "../../ledger/replay/wording.js";
 import { raisingOf } from "../../runtime/question.js";
 import type { SessionView } from "../../runtime/views.js";
-import { type Content, notice, prose, type Tone } from "./parts.js";
+import { type Content, notice, prose, type Tone, toneOf } from "./parts.js";
 
 export const isUnderWay = ({ status }: SessionView) => status === "queued" || status === "running";
 
@@ -32,12 +32,9 @@ export function receipt(
     return say("info", [decided, "Nothing has run yet: it waits for a second person's approval."]);
   if (!effect && decision.type === "take_over" && decision.result !== undefined)
     return say("info", [decided, "The answer is recorded. By itself it orders, pays and sends nothing."]);
-  if (!effect) return say("good", decided);
+  if (!effect) return say("info", decided);
   const { name, status, outcome } = effect;
   if (escalation?.reason === "approval" && DECISIONS[type].effect !== "approved")
-    return say("good", [decided, `${name} did not run.`]);
-  return say(status === "failed" || status === "in_doubt" ? "warn" : "good", [
-    decided,
-    html`${name}: ${words(status)}. ${outcome && prose(outcome)}`,
-  ]);
+    return say("warn", [decided, `${name} did not run.`]);
+  return say(toneOf(status), [decided, html`${name}: ${words(status)}. ${outcome && prose(outcome)}`]);
 }
