@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { z } from "zod";
+import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { InputError } from "../../src/contracts/errors.js";
 import { EMPTY_LISTING } from "../../src/runtime/listing.js";
 import { Runtime } from "../../src/runtime/runtime.js";
 import type { Storage } from "../../src/runtime/storage/storage.js";
-import { payouts } from "../console/console-of.js";
+import { payment, waves } from "../fixtures/team.js";
 
 const SAID = {
   english: ["Hello!", "My ESPRESSO machine from the Café leaks. Order A-1047, 1,299 euros, ann@example.com"],
@@ -25,13 +26,17 @@ export function describeSearch(where, open) {
       });
 
     beforeAll(async () => {
-      const { workflow } = payouts({
+      const { pay } = payment({
+        schema: z.object({ amount: z.number(), memo: z.string() }),
+        amount: ({ amount }) => amount,
+        question: ({ amount }) => `Pay ${amount}?`,
+      });
+      const run = () => ({ effects: [{ name: "pay", args: { amount: 250, memo: "goodwill" } }] });
+      const workflow = defineWorkflow({
+        name: "payouts",
         context: z.object({ customerId: z.string().optional() }),
-        effect: {
-          schema: z.object({ amount: z.number(), memo: z.string() }),
-          question: ({ amount }) => `Pay ${amount}?`,
-        },
-        role: { run: () => ({ effects: [{ name: "pay", args: { amount: 250, memo: "goodwill" } }] }) },
+        roles: { clerk: { purpose: "Pay.", proposes: [pay], run } },
+        route: waves("clerk"),
       });
       storage = await open();
       runtime = new Runtime({ workflows: [workflow], storage });

@@ -45,7 +45,7 @@ it.each([
     expect((await session.runtime().list({ q: "谢谢" })).items).toMatchObject([
       { subject: expect.any(String) },
     ]);
-    expect((await session.runtime().list({ q: "INVOICE news" })).total).toBe(1);
+    expect((await session.runtime().list({ q: "INVOICE 7" })).total).toBe(1);
     expect(await storage.sessions.due(["stored"], new Date().toISOString())).toHaveLength(1);
     expect(await session.decide(gate, "approve")).toMatchObject({ status: "done", reply: "Paid." });
     expect(paid).toEqual([{ amount: 30, note: "谢谢, and thanks." }]);
