@@ -22,7 +22,14 @@ import { bold, type JsonFlag, printJson } from "../terminal.js";
 import { wholeNumber } from "../whole-number.js";
 import { withRuntime } from "../with-runtime.js";
 
-type Flags = JsonFlag & { port: string; host: string; publicUrl?: string; a2a?: string[]; rateLimit: number; prices?: Prices };
+type Flags = JsonFlag & {
+  port: string;
+  host: string;
+  publicUrl?: string;
+  a2a?: string[];
+  rateLimit: number;
+  prices?: Prices;
+};
 
 interface ServerOutput {
   ready(url: string): void;

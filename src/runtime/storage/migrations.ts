@@ -13,4 +13,13 @@ import { LISTINGS } from "./migrations/8-listings.js";
  * Text from outside stands in `json` columns, which keep what they are given. `text` and `jsonb` refuse
  * NUL and cannot hold a lone surrogate. Times that a hash covers are `text`, for the same exactness.
  */
-export const MIGRATIONS = [TABLES, REQUESTS, TALLIES, TOKEN_TALLIES, ATTACHMENTS, VERSIONS, DIGESTS, LISTINGS];
+export const MIGRATIONS = [
+  TABLES,
+  REQUESTS,
+  TALLIES,
+  TOKEN_TALLIES,
+  ATTACHMENTS,
+  VERSIONS,
+  DIGESTS,
+  LISTINGS,
+];
