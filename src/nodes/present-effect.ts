@@ -56,7 +56,7 @@ function presentArgument(
 }
 
 /** It does not round to the currency's smallest unit, so that 12.345 never reads as 12.35. */
-function asMoney(value: Json | undefined, definition: EffectDefinition, args: JsonObject) {
+export function asMoney(value: Json | undefined, definition: EffectDefinition, args: JsonObject) {
   if (typeof value !== "number" || !definition.currency) return undefined;
   const { currency: given } = definition;
   return orNothing(() => {

@@ -8,6 +8,7 @@ import type { Workflow } from "../contracts/workflow.js";
 import { readable } from "../ledger/events.js";
 import { type EffectAccount, effectsIn, withoutReplaced } from "../ledger/replay/effects.js";
 import { amountOf, questionOn } from "../nodes/effects.js";
+import { asMoney } from "../nodes/present-effect.js";
 import { clip } from "../packets/clip.js";
 import { termsOf } from "../packets/terms.js";
 import type { Host } from "./host.js";
@@ -21,7 +22,7 @@ export interface Listing {
   /** Who it is for: the caller's context, with what the user has proved by signing in. */
   context: JsonObject;
   /** What is or was at stake, with each amount as it stands after any edit. */
-  effects: { name: string; status: EffectStatus; amount: number | null }[];
+  effects: { name: string; status: EffectStatus; amount: number | null; amountText?: string }[];
   decidedBy: string[];
 }
 
@@ -78,8 +79,10 @@ function describe(events: readonly LedgerEvent[], session: Conversation | undefi
     subject: subjectOf(effects, session?.messages, workflow),
     context: session ? knownContext(session) : {},
     effects: effects.map(({ name, status, args }) => {
-      const amount = amountOf(workflow.effects.get(name), args) ?? Number.NaN;
-      return { name, status, amount: Number.isFinite(amount) ? amount : null };
+      const definition = workflow.effects.get(name);
+      const amount = amountOf(definition, args) ?? Number.NaN;
+      if (!definition || !Number.isFinite(amount)) return { name, status, amount: null };
+      return { name, status, amount, amountText: asMoney(amount, definition, args) };
     }),
     decidedBy: [...new Set(readable(events, "decision.made").map(({ actor }) => actor))],
   };

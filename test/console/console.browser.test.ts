@@ -147,7 +147,7 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   await page.keyboard.press("Enter");
   await page.waitForURL(/q=LISBON/);
   expect(await page.getByRole("main").innerText()).toMatch(
-    /1 session.*Order 22.*CC-410.*Decided by dana.*25,278/s,
+    /1 session.*Order 22.*CC-410.*Decided by dana.*\$25,278\.00/s,
   );
 
   await page.setViewportSize(PHONE);

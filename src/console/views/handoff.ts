@@ -21,7 +21,7 @@ import {
   words,
 } from "../../ledger/replay/wording.js";
 import { type Cite, factGroups } from "./evidence.js";
-import type { Outcome } from "./outcomes.js";
+import type { Outcome } from "./outcome-tags.js";
 import {
   bullets,
   type Content,

@@ -67,7 +67,7 @@ function row(item: UrgentItem, access: Access, inbox: string) {
       </p>
     </div>
     <div class="stake">
-      ${amount !== undefined && html`<b title="At stake">${figure(amount)}</b>`} ${deadlineTag(item, now)}
+      ${amount !== undefined && html`<b title="At stake">${effect?.amountText ?? figure(amount)}</b>`} ${deadlineTag(item, now)}
     </div>
   </li>`;
 }

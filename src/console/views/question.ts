@@ -17,16 +17,7 @@ import { adviceOn, explanation, headingOf } from "./explain.js";
 import { decisionInWords } from "./handoff.js";
 import type { Page } from "./layout.js";
 import { effectAsItStands } from "./outcome.js";
-import {
-  bullets,
-  type Content,
-  definitions,
-  notice,
-  prose,
-  questionUrl,
-  sessionUrl,
-  time,
-} from "./parts.js";
+import { bullets, type Content, definitions, notice, prose, questionUrl, sessionUrl, time } from "./parts.js";
 import { inPlainWords, roughly } from "./text.js";
 
 const TOO_LATE = "This page was out of date, so what you just sent has changed nothing.";

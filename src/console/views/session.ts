@@ -15,7 +15,7 @@ import { effectAccountCard } from "./effect-account.js";
 import { citing } from "./evidence.js";
 import type { Page } from "./layout.js";
 import { adviceOnBrokenLedger, forWhom } from "./listing.js";
-import { outcomeTags } from "./outcomes.js";
+import { outcomeTags } from "./outcome-tags.js";
 import {
   type Content,
   navigation,

@@ -7,7 +7,7 @@ import type { Option } from "../forms/controls.js";
 import type { SessionFilter } from "../queries.js";
 import type { Page } from "./layout.js";
 import { dayFilters, filter, forWhom, heading, pager, searchBox, workflowFilter } from "./listing.js";
-import { outcomeTags } from "./outcomes.js";
+import { outcomeTags } from "./outcome-tags.js";
 import { type Content, nothing, prose, sessionUrl, stateTag, time } from "./parts.js";
 import { capitalised, counted, figure } from "./text.js";
 
@@ -41,7 +41,7 @@ export function sessionsPage(
 function row(session: ListedSession): Content {
   const { sessionId, workflow, status, dropped, updatedAt, subject, context, effects, decidedBy } = session;
   // This is the effect that the subject names.
-  const amount = effects.findLast((effect) => effect.amount !== null)?.amount ?? null;
+  const { amount = null, amountText } = effects.findLast((effect) => effect.amount !== null) ?? {};
   return html`<li>
     <div class="what">
       <a class="whole" href="${sessionUrl(sessionId)}"><bdi>${subject ?? `Session ${sessionId}`}</bdi></a>
@@ -51,6 +51,6 @@ function row(session: ListedSession): Content {
       </p>
       <p class="meta"><span>${workflow} · ${sessionId} · ${time(updatedAt)}</span></p>
     </div>
-    <div class="stake">${amount !== null && html`<b title="At stake">${figure(amount)}</b>`}</div>
+    <div class="stake">${amount !== null && html`<b title="At stake">${amountText ?? figure(amount)}</b>`}</div>
   </li>`;
 }

@@ -12,7 +12,7 @@ import { words } from "../../ledger/replay/wording.js";
 import type { SessionView } from "../../runtime/views.js";
 import type { Cite } from "./evidence.js";
 import { handoffCard } from "./handoff.js";
-import { handoffOutcome, outcomeTags } from "./outcomes.js";
+import { handoffOutcome, outcomeTags } from "./outcome-tags.js";
 import { type Content, type Markup, notice, prose, sessionUrl, time, toneOf } from "./parts.js";
 import { counted } from "./text.js";
 

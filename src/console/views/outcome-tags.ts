@@ -1,5 +1,6 @@
 import { DECISIONS } from "../../contracts/decision.js";
 import type { EffectStatus } from "../../contracts/effect.js";
+import { partiesTo } from "../../contracts/escalation.js";
 import type { EffectAccount } from "../../ledger/replay/effects.js";
 import {
   type HandoffAccount,
@@ -67,11 +68,12 @@ function ofRole(handoff: RoleHandoff, run: Run, effects: readonly EffectAccount[
   if (stopped) return effectOutcome(stopped);
   const isSide = toStaff(run.handoffs).some(
     (question) =>
-      question.escalation?.sides?.some(({ role }) => role === to) &&
+      question.escalation &&
+      partiesTo(question.escalation).some(({ role }) => role === to) &&
       run.handoffs.findLast((each) => each.to === to && each.sequence < question.sequence)?.sequence ===
         sequence,
   );
-  if (isSide) return { tone: "warn", text: "Branches disagree" };
+  if (isSide) return { tone: "warn", text: "In conflict" };
   if (returned?.reads.some(({ error }) => error)) return { tone: "warn", text: "A tool failed" };
   return { tone: "plain", text: "Answered" };
 }
