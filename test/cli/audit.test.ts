@@ -21,7 +21,7 @@ test("a failure leaves the database as an eval case and as a ledger, and both se
   const session = sessionOf(support, { storage });
   const [gate] = (await session.start("I was charged twice for order A-1047. Please refund one charge."))
     .pending;
-  await session.decide(gate, "edit", { args: { amount: 100 } });
+  await session.decide(gate, "take_over", { reply: "We will ring you." });
   await storage.close();
   const stored = await commandLine({ BATON_DATA_DIR: dataDir });
   const { cwd, baton, json } = await commandLine();
@@ -42,7 +42,7 @@ test("a failure leaves the database as an eval case and as a ledger, and both se
     ...audit,
     vouched: audit.events.length,
   });
-  await writeFile(file, (await readFile(file, "utf8")).replace('"to":100', '"to":10'));
+  await writeFile(file, (await readFile(file, "utf8")).replace("We will ring you.", "We have paid you."));
   expect(await baton("audit", "--file", file)).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/does not verify: the payload of event \d+ was altered/),

@@ -1,6 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-const paths = ["README.md", "README.zh-CN.md", ...readdirSync("docs").map((name) => `docs/${name}`)];
+const paths = [
+  "README.md",
+  "README.zh-CN.md",
+  ...readdirSync("docs", { recursive: true }).map((name) => `docs/${name}`),
+];
 
 export const pages = paths
   .filter((path) => path.endsWith(".md"))
