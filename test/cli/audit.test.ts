@@ -28,9 +28,10 @@ test("a failure leaves the database as an eval case and as a ledger, and both se
 
   const review = await stored.json("failures", "--export", join(cwd, "cases.json"));
   expect(review).toMatchObject({ failures: [{ sessionId: "s1" }], exported: { cases: 1 } });
-  expect((await baton("eval", "cases.json", "--arms", "packet")).stdout).toContain(
-    "packet fails s1/1. At the end, faultless",
-  );
+  expect(await json("eval", "cases.json", "--arms", "packet")).toMatchObject({
+    cases: 1,
+    arms: { packet: { errors: 0, handoffs: 1 } },
+  });
 
   expect((await stored.baton("failures", "--workflow", "suport")).stderr).toContain(
     'No workflow is named "suport"',
