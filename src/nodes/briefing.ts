@@ -84,8 +84,16 @@ export function roleSections(role: Role, session: Session): Section[] {
   return filled([
     { heading: HEADINGS.results, lines: results },
     { heading: HEADINGS.openRisks, lines: openRisks(session).map((risk) => clip(risk, 30)) },
+    { heading: "The user will read this before your reply", lines: handedOffWith(session) },
     ...commonSections(session, Math.min(SHOWN.effects, Math.ceil(role.budget / BUDGET_PER_EFFECT))),
   ]);
+}
+
+/** What the role before this one said as it handed off, which is not yet in the history. */
+function handedOffWith(session: Session): string[] {
+  const last = reportsOfTurn(session).at(-1);
+  const reply = last?.declined && session.turn.replies.find(({ handoffId }) => handoffId === last.handoffId);
+  return reply && reply.status !== "given" ? [clip(reply.text, 40)] : [];
 }
 
 function commonSections(session: Session, effectsShown: number): Section[] {

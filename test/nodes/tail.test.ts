@@ -227,6 +227,17 @@ describe("model calls", () => {
     expect(await chat.session.events("setback.routed")).toEqual([]);
   });
 
+  it("tell the next role what was said beside a handoff, so that it is not said twice", async () => {
+    const chat = await chatOf(pair());
+    const handsOff = { name: "hand_off", arguments: '{"role":"fitter","goal":"Mend it."}' };
+    const said = [routing("clerk"), { text: "Your hire is booked.", rawCalls: [handsOff] }, "Which wheel?"];
+
+    expect((await chat.say("Book, and mend mine.", ...said)).reply).toBe(
+      "Your hire is booked.\n\nWhich wheel?",
+    );
+    expect(chat.shown()[0]).toContain("before your reply\n- Your hire is booked.");
+  });
+
   it("end at staff when two roles pass the user back and forth", async () => {
     const chat = await chatOf(pair());
     const [there, back] = ["fitter", "clerk"].map((role) => calling("hand_off", { role, goal: "Help." }));

@@ -139,7 +139,7 @@ function wayOfWorking(
         ? 'Propose a change in "effects": it runs later, once it is agreed to. A reply beside it is held until it has run. Do not repeat one that is done, pending or rejected. If the user has changed or called off a pending one, name it in "withdraws".'
         : "To propose something, call it. Only its result says whether it ran."),
     confirmed.length > 0 &&
-      `The system itself shows the user the details of ${confirmed.join(", ")} and gets their confirmation, and runs them one at a time. That meets every rule to confirm first or to make one call at a time. So never ask whether to go ahead, or about a value that is all but certain: make the call, and the user can correct it. Call all that they want in one message, so that one yes covers it. Text beside those calls is shown above the details: use it to answer what the user has asked and to say what is already done, and never ask for a yes in plain text alone.`,
+      `The system itself shows the user the details of ${confirmed.join(", ")} and gets their confirmation, and runs them one at a time. For these calls alone, that meets any rule to confirm first or to make one call at a time. Every other rule holds, so check that the policy allows what the user wants. If it does, do not ask whether to go ahead, or about a value that is all but certain: make the calls, all in one message, and the user can correct them. Text beside them is shown above the details. Use it only to answer what the user has asked, or to say what is already done.`,
   ].filter((line) => typeof line === "string");
 }
 
