@@ -20,14 +20,14 @@ export type Script = (messages: BaseMessage[]) => string | { name: string; args:
 
 type Options = BaseChatModelCallOptions & { tools?: object[] };
 
-/** Answers at once, and keeps each prompt, to be counted when the clock has stopped. */
+/** Answers at once, and keeps each prompt in `prompts`, to be counted when the clock has stopped. */
 export class ScriptedModel extends BaseChatModel<Options> {
   readonly #answer: (messages: BaseMessage[], tools: object[]) => ReturnType<Script>;
 
-  constructor(caller: Prompt["caller"], prompts: Prompt[], script: Script) {
+  constructor(caller: Prompt["caller"], prompts: Prompt[] | null, script: Script) {
     super({});
     this.#answer = (messages, tools) => {
-      prompts.push({ caller, tools, messages: [...messages] });
+      prompts?.push({ caller, tools, messages: [...messages] });
       return script(messages);
     };
   }
