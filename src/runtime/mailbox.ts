@@ -62,8 +62,8 @@ export function parseUserContent(content: UserContent): Message {
 
 /** Checks what is asked of a session, and stores it. It waits for no runner, and runs nothing. */
 export class Mailbox {
-  /** Messages are stored in the order of the calls, even if none of them is awaited. */
-  private readonly inOrder = new Mutex();
+  /** Each session that has a message being stored has one of these. */
+  private readonly sending = new Map<string, Mutex>();
 
   constructor(
     private readonly host: Host,
@@ -109,7 +109,7 @@ export class Mailbox {
     const message = parseUserContent(content);
     parseInput(Time, sentAt, "The message's time");
     const resume = { type: "message", text: message.text, sentAt: new Date(sentAt).toISOString() } as const;
-    return this.inOrder.runExclusive(async () => {
+    return this.inOrder(sessionId, async () => {
       const stored = await this.host.find(sessionId);
       // This throws if the workflow is gone, since no runner would ever take the message.
       this.host.partsFor(stored.workflow);
@@ -172,6 +172,13 @@ export class Mailbox {
     if (claimantOf(await this.host.storage.ledger.read(stored.id), escalationId) !== approver.name)
       throw new RefusedError(`Nothing was released: ${approver.name} has no claim on ${escalationId}.`);
     return (await this.store(stored, this.withAuthority(releasing, approver))).receipt;
+  }
+
+  /** A session's messages are stored in the order of the calls, even if none of them is awaited. */
+  private inOrder(sessionId: string, store: () => Promise<Receipt>): Promise<Receipt> {
+    const mutex = this.sending.get(sessionId) ?? new Mutex();
+    this.sending.set(sessionId, mutex);
+    return mutex.runExclusive(store).finally(() => mutex.isLocked() || this.sending.delete(sessionId));
   }
 
   /** A session whose runner died before it stored a checkpoint can be started again, in place of that start. */
