@@ -30,7 +30,8 @@ export function runResultOf(
     sessionId,
     status: statusOf(session),
     reply: replies.join("\n\n") || session.turn.reply,
-    result: resultOf(session),
+    // The reports behind it are kept for the next turn, so the caller gets a copy.
+    result: structuredClone(resultOf(session)),
     pending: session.pending,
     model: models.default ? modelName(models.default) : null,
   };

@@ -3,7 +3,7 @@ import { type Pool, rewriting } from "./database.js";
 import { keyOf } from "./locks.js";
 
 /** All databases share this one, since each `AsyncLocalStorage` slows every promise of the process. */
-const runner = new AsyncLocalStorage<{ database: Pool; check: string }>();
+const runner = new AsyncLocalStorage<{ database: Pool; lockName: string; check: string }>();
 
 /** The start of a statement that inserts, with its `WITH` if it has one. */
 const INSERT = /^\s*(?:(WITH)\b|(?=INSERT\b))/i;
@@ -39,8 +39,10 @@ export function fence(database: Pool) {
       [key],
     );
     // Both are integers, so they can stand in the text, and the check costs no round trip of its own.
-    return runner.run({ database, check: `baton.fence(${key}, ${rows[0]?.token})` }, work);
+    return runner.run({ database, lockName, check: `baton.fence(${key}, ${rows[0]?.token})` }, work);
   }
 
-  return { pool, saverPool, asRunner };
+  const isRunner = (lockName: string) => check() !== undefined && runner.getStore()?.lockName === lockName;
+
+  return { pool, saverPool, asRunner, isRunner };
 }

@@ -3,6 +3,7 @@ import type { Time } from "../../contracts/time.js";
 import { FINISHED, type SessionQuery, type SessionStatus } from "../queries.js";
 import { inTransaction, isoTime, lookupKey, type Page, type Pool, pageOf } from "./database.js";
 import { eraseSession, pruneSession } from "./drop-session.js";
+import type { HistoryCache } from "./history-cache.js";
 import { isFoundBy, tsqueryOf } from "./listing-table.js";
 
 /** Where a session stood when it last stopped running. */
@@ -57,7 +58,7 @@ const COLUMNS = `id, workflow, status, events, head, versions, dropped, ${isoTim
 
 const dayOf = (column: string) => `left(${isoTime(column)}, 10)`;
 
-export function sessionTable(pool: Pool): Sessions {
+export function sessionTable(pool: Pool, histories: HistoryCache): Sessions {
   const select = async <Row>(sql: string, ...values: unknown[]) => (await pool.query<Row>(sql, values)).rows;
   const idsWhere = async (where: string, ...values: unknown[]) =>
     (await select<{ id: string }>(`SELECT id FROM baton.sessions WHERE ${where}`, ...values)).map(
@@ -127,7 +128,14 @@ export function sessionTable(pool: Pool): Sessions {
     finishedBefore: (time) =>
       idsWhere("status = ANY($1) AND dropped IS NULL AND updated_at < $2", FINISHED, time),
 
-    prune: (id) => inTransaction(pool, (connection) => pruneSession(connection, id)),
-    erase: (id, last) => inTransaction(pool, (connection) => eraseSession(connection, id, last)),
+    async prune(id) {
+      await inTransaction(pool, (connection) => pruneSession(connection, id));
+      histories.delete(id);
+    },
+
+    async erase(id, last) {
+      await inTransaction(pool, (connection) => eraseSession(connection, id, last));
+      histories.delete(id);
+    },
   };
 }

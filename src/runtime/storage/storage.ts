@@ -8,6 +8,7 @@ import { claimTable } from "./claim-table.js";
 import type { Database } from "./database.js";
 import { type Escalations, escalationTable } from "./escalation-table.js";
 import { fence } from "./fence.js";
+import { HistoryCache } from "./history-cache.js";
 import { ledgerTable } from "./ledger-table.js";
 import { type Listings, listingTable } from "./listing-table.js";
 import { LOCK_WAIT_MS, sessionLock, type Wait, withLock } from "./locks.js";
@@ -55,7 +56,7 @@ export interface Storage {
 export async function openStorage(options: StorageOptions): Promise<Storage> {
   const { lockWaitMs: waitMs = LOCK_WAIT_MS, reconnectMs = RECONNECT_MS } = options;
   const database = await openDatabase(options, waitMs);
-  const { pool, saverPool, asRunner } = fence(database.pool);
+  const { pool, saverPool, asRunner, isRunner } = fence(database.pool);
   try {
     await migrate(database);
   } catch (error) {
@@ -63,13 +64,17 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
     throw error;
   }
 
+  const histories = new HistoryCache();
+  // Only a session's runner uses the cache, so what any other reader is given is its own to change.
+  const cacheFor = (sessionId: string) => (isRunner(sessionLock(sessionId).name) ? histories : undefined);
+
   let closing: Promise<void> | undefined;
   return {
-    checkpointer: checkpointerOn(saverPool),
+    checkpointer: checkpointerOn(saverPool, cacheFor),
     claims: claimTable(pool, reconnectMs),
     attachments: attachmentTable(pool),
     ledger: ledgerTable(pool),
-    sessions: sessionTable(pool),
+    sessions: sessionTable(pool, histories),
     requests: requestTable(pool),
     escalations: escalationTable(pool),
     tallies: tallyTable(pool),
@@ -82,6 +87,7 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
     lockWaitMs: options.lockWaitMs,
     scrub: database.scrub,
     close() {
+      histories.clear();
       closing ??= database.close();
       return closing;
     },
