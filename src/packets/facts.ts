@@ -10,9 +10,16 @@ export type FactStatus = "current" | "superseded" | "expired";
 
 export const STRENGTH: Record<Standing, number> = { confirmed: 2, stated: 1, hypothesis: 0 };
 
+/** Every step asks this many times over, and in a long session `flatMap` is several times slower than these loops. */
+function supersededAmong(facts: readonly Fact[]): Set<string> {
+  const ids = new Set<string>();
+  for (const { supersedes } of facts) for (const id of supersedes) ids.add(id);
+  return ids;
+}
+
 /** Tells of any of `facts` whether it still holds. */
 export function statusAmong(facts: readonly Fact[], now: Time): (fact: Fact) => FactStatus {
-  const superseded = new Set(facts.flatMap((fact) => fact.supersedes));
+  const superseded = supersededAmong(facts);
   return (fact) => {
     if (superseded.has(fact.id) || fact.value === null) return "superseded";
     return fact.expiresAt !== null && fact.expiresAt <= now ? "expired" : "current";
@@ -38,7 +45,7 @@ function alike(a: Json | undefined, b: Json): boolean {
 
 /** The facts to append to `known`: the observations that add something, each naming what it supersedes. */
 export function admit(known: readonly Fact[], observations: readonly Observation[]): Fact[] {
-  const superseded = new Set(known.flatMap((fact) => fact.supersedes));
+  const superseded = supersededAmong(known);
   let live = known.filter((fact) => !superseded.has(fact.id));
   const admitted: Fact[] = [];
 
