@@ -4,6 +4,8 @@ import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import { afterAll, expect, it } from "vitest";
 import { z } from "zod";
 import { checkpointerOn } from "../../../src/runtime/storage/checkpointer.js";
+import { rewriting } from "../../../src/runtime/storage/database.js";
+import { HistoryCache } from "../../../src/runtime/storage/history-cache.js";
 import { openDatabase } from "../../../src/runtime/storage/storage.js";
 import { freshDataDir } from "../../fixtures/databases.js";
 
@@ -55,6 +57,39 @@ it("rebuilds delta channels as LangGraph's own walk does, across forks, snapshot
     const walked = await BaseCheckpointSaver.prototype.getDeltaChannelHistory.call(checkpointer, asked);
     expect(await checkpointer.getDeltaChannelHistory(asked)).toEqual(walked);
   }
+});
+
+it("rebuilds the same from a cached history, whichever checkpoint that was of", async () => {
+  const graph = graphOn(checkpointer);
+  await graph.invoke(add("first"), thread("cached"));
+  const fork = (await graph.getState(thread("cached"))).config;
+  await graph.invoke(add("abandoned"), thread("cached"));
+  await graph.invoke(add("chosen"), fork);
+  const configs = [thread("cached")];
+  for await (const { config } of checkpointer.list(thread("cached"))) {
+    if (!config.configurable.checkpoint_ns) configs.push(config);
+  }
+
+  const cache = new HistoryCache();
+  const caching = checkpointerOn(database.pool, () => cache);
+  for (const config of configs) {
+    const asked = { config, channels: ["whole", "snapped"] };
+    const expected = await checkpointer.getDeltaChannelHistory(asked);
+    for (const earlier of configs) {
+      await caching.getDeltaChannelHistory({ ...asked, config: earlier });
+      expect(await caching.getDeltaChannelHistory(asked)).toEqual(expected);
+    }
+  }
+});
+
+it("looks up a checkpoint's blobs by key", async () => {
+  const sent = [];
+  const watched = rewriting(database.pool, (sql) => {
+    sent.push(sql);
+    return sql;
+  });
+  await checkpointerOn(watched).getTuple(thread("unknown"));
+  expect(sent).toEqual([expect.stringContaining("cross join lateral")]);
 });
 
 it("carries on a thread that was stored uncompressed, and keeps any text whole", async () => {
