@@ -96,7 +96,10 @@ export class Host {
     this.noted.add(workflow);
   }
 
-  threadOf({ id, workflow: name }: Pick<StoredSession, "id" | "workflow">, signals: Signals = {}): Thread {
+  threadOf(
+    { id, workflow: name, head }: Pick<StoredSession, "id" | "workflow" | "head">,
+    signals: Signals = {},
+  ): Thread {
     const parts = this.partsFor(name);
     const graph = this.graphs.get(parts.workflow) ?? createGraph(parts.workflow, this.graphOptions);
     this.graphs.set(parts.workflow, graph);
@@ -104,7 +107,8 @@ export class Host {
     return new Thread(id, graph, parts, {
       ...signals,
       callbacks,
-      copy: this.copy,
+      // A session comes to rest only once its events have been copied.
+      copy: (events) => this.copy(events.at(-1)?.hash === head ? [] : events),
       wake: () => this.ask(id, "wake"),
     });
   }

@@ -56,6 +56,11 @@ export function escalationTable(pool: Pool): Escalations {
   };
 }
 
+/** Whether `trackEscalations` may have anything to do for an event. */
+export function bearsOnEscalations({ type }: LedgerEvent): boolean {
+  return /^(escalation|decision|session)\./.test(type);
+}
+
 /** Keeps the table in step with the ledger. An event that it has seen before changes nothing. */
 export async function trackEscalations(connection: Connection, event: LedgerEvent): Promise<void> {
   switch (event.type) {

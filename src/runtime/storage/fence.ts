@@ -5,13 +5,13 @@ import { keyOf } from "./locks.js";
 /** All databases share this one, since each `AsyncLocalStorage` slows every promise of the process. */
 const runner = new AsyncLocalStorage<{ database: Pool; lockName: string; check: string }>();
 
-/** The start of a statement that inserts, with its `WITH` if it has one. */
-const INSERT = /^\s*(?:(WITH)\b|(?=INSERT\b))/i;
+/** The start of a statement that inserts or updates, with its `WITH` if it has one. */
+const WRITE = /^\s*(?:(WITH)\b|(?=(?:INSERT|UPDATE)\b))/i;
 
 /**
  * A lock can be lost without its holder knowing, when a connection drops. So each runner also draws a token, which
- * voids those drawn before. Each transaction that it opens on `pool` begins by checking the token. On `saverPool`, a
- * lone `INSERT` checks it too, since that is how LangGraph's saver stores a step.
+ * voids those drawn before. Each transaction that it opens on `pool` begins by checking the token. On `fenced`, a
+ * lone `INSERT` or `UPDATE` checks it too, which is how LangGraph's saver stores a step.
  */
 export function fence(database: Pool) {
   function check(): string | undefined {
@@ -25,10 +25,10 @@ export function fence(database: Pool) {
 
   // This spares the round trips of a transaction. Postgres skips a `WITH` query that nothing reads unless it
   // writes, so the check takes the form of an insert, and `OFFSET` drops its only row.
-  const saverPool = rewriting(pool, (sql) => {
+  const fenced = rewriting(pool, (sql) => {
     if (!check()) return sql;
     const checked = `WITH fence AS (INSERT INTO baton.runners SELECT 0 FROM ${check()} OFFSET 1)`;
-    return sql.replace(INSERT, (_, hasWith) => (hasWith ? `${checked},` : `${checked} `));
+    return sql.replace(WRITE, (_, hasWith) => (hasWith ? `${checked},` : `${checked} `));
   });
 
   async function asRunner<T>(lockName: string, work: () => Promise<T>): Promise<T> {
@@ -44,5 +44,5 @@ export function fence(database: Pool) {
 
   const isRunner = (lockName: string) => check() !== undefined && runner.getStore()?.lockName === lockName;
 
-  return { pool, saverPool, asRunner, isRunner };
+  return { pool, fenced, asRunner, isRunner };
 }

@@ -2,7 +2,7 @@ import type { Resume } from "../../contracts/decision.js";
 import type { JsonObject } from "../../contracts/json.js";
 import type { Message } from "../../contracts/message.js";
 import type { Stamp, TrustedResume } from "../../contracts/request.js";
-import { inTransaction, type Pool } from "./database.js";
+import type { Pool } from "./database.js";
 
 /** An expiry is never stored: each runner looks at the deadlines by itself. */
 export type StoredResume = TrustedResume & { resume: Exclude<Resume, { type: "expiry" }> };
@@ -44,7 +44,7 @@ const COLUMNS = `id, session_id AS "sessionId", slot, digest, received_at AS "re
 
 const LIVE_SESSION = "baton.sessions WHERE id = $1 AND dropped IS NULL";
 
-export function requestTable(pool: Pool): Requests {
+export function requestTable(pool: Pool, fenced: Pool): Requests {
   const select = async <Row>(where: string, ...values: unknown[]) =>
     (await pool.query<Row>(`SELECT ${COLUMNS} FROM baton.requests WHERE ${where}`, values)).rows;
 
@@ -68,13 +68,11 @@ export function requestTable(pool: Pool): Requests {
     add,
     find: async (id) => (await select<StoredRequest>("id = $1", id))[0],
     waiting: (sessionId) => select("session_id = $1 AND body IS NOT NULL ORDER BY position", sessionId),
-    // This runs in a transaction, so that the fence keeps a runner that has lost its lock from judging a request.
+    // The fence keeps a runner that has lost its lock from judging a request.
     async finish(id, refusal) {
       const sql = `UPDATE baton.requests SET body = NULL, refusal = $2, slot = CASE WHEN $2::json IS NULL THEN slot END
                    WHERE id = $1 AND body IS NOT NULL`;
-      await inTransaction(pool, (connection) =>
-        connection.query(sql, [id, refusal && JSON.stringify(refusal)]),
-      );
+      await fenced.query(sql, [id, refusal && JSON.stringify(refusal)]);
     },
   };
 }

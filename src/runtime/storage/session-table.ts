@@ -58,15 +58,14 @@ const COLUMNS = `id, workflow, status, events, head, versions, dropped, ${isoTim
 
 const dayOf = (column: string) => `left(${isoTime(column)}, 10)`;
 
-export function sessionTable(pool: Pool, histories: HistoryCache): Sessions {
+export function sessionTable(pool: Pool, fenced: Pool, histories: HistoryCache): Sessions {
   const select = async <Row>(sql: string, ...values: unknown[]) => (await pool.query<Row>(sql, values)).rows;
   const idsWhere = async (where: string, ...values: unknown[]) =>
     (await select<{ id: string }>(`SELECT id FROM baton.sessions WHERE ${where}`, ...values)).map(
       ({ id }) => id,
     );
-  /** The update runs in a transaction, so that the fence checks it. */
   const update = async (set: string, ...values: unknown[]) => {
-    await inTransaction(pool, (to) => to.query(`UPDATE baton.sessions SET ${set} WHERE id = $1`, values));
+    await fenced.query(`UPDATE baton.sessions SET ${set} WHERE id = $1`, values);
   };
 
   return {

@@ -56,7 +56,7 @@ export interface Storage {
 export async function openStorage(options: StorageOptions): Promise<Storage> {
   const { lockWaitMs: waitMs = LOCK_WAIT_MS, reconnectMs = RECONNECT_MS } = options;
   const database = await openDatabase(options, waitMs);
-  const { pool, saverPool, asRunner, isRunner } = fence(database.pool);
+  const { pool, fenced, asRunner, isRunner } = fence(database.pool);
   try {
     await migrate(database);
   } catch (error) {
@@ -70,12 +70,12 @@ export async function openStorage(options: StorageOptions): Promise<Storage> {
 
   let closing: Promise<void> | undefined;
   return {
-    checkpointer: checkpointerOn(saverPool, cacheFor),
+    checkpointer: checkpointerOn(fenced, cacheFor),
     claims: claimTable(pool, reconnectMs),
     attachments: attachmentTable(pool),
-    ledger: ledgerTable(pool),
-    sessions: sessionTable(pool, histories),
-    requests: requestTable(pool),
+    ledger: ledgerTable(fenced),
+    sessions: sessionTable(pool, fenced, histories),
+    requests: requestTable(pool, fenced),
     escalations: escalationTable(pool),
     tallies: tallyTable(pool),
     listings: listingTable(pool),
