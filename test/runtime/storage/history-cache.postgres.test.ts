@@ -43,7 +43,7 @@ it("reads each message once, and misses none that another process has taken", as
   expect(messages.map(({ text }) => text).join(" ")).toBe("one Heard. two Heard. three Heard.");
   await here.runtime.send("shared", "four");
   expect((await there.runtime.read("shared")).messages).toHaveLength(8);
-  expect((await here.runtime.audit("shared")).verdict).toMatchObject({ ok: true });
+  expect((await here.runtime.audit("shared")).valid).toBe(true);
 });
 
 it("shares nothing with a reader, who may change what it is given", async () => {
