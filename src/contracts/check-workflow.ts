@@ -69,6 +69,7 @@ function* factFaults(key: string, fact: FactDefinition) {
   if (!/^\w+(\.\w+)*$/.test(key)) yield "a key is words joined by dots, such as order.status";
   if (key.startsWith("context.")) yield "keys under context. come from the workflow's `context`";
   if (!fact.from && fact.path) yield "`path` needs a tool in `from`";
+  yield* currencyFaults(fact.currency);
   if (fact.ttl && !Duration.safeParse(fact.ttl).success) yield 'ttl must be like "30s", "5m", "1h" or "7d"';
   yield* schemaFaults("schema", fact.schema);
 }
@@ -135,9 +136,13 @@ function* approverFaults({ twoApprovers = false, amount }: EffectDefinition) {
   else if (typeof twoApprovers === "object" && !amount) yield "`twoApprovers` above a sum needs an `amount`";
 }
 
-function* displayFaults({ display = {}, currency, schema }: EffectDefinition) {
+function* currencyFaults(currency: unknown) {
   if (typeof currency === "string" && !/^[A-Z]{3}$/.test(currency))
     yield '`currency` must be a code like "USD"';
+}
+
+function* displayFaults({ display = {}, currency, schema }: EffectDefinition) {
+  yield* currencyFaults(currency);
   for (const [name, shown] of Object.entries(display)) {
     if (schema instanceof z.ZodObject && !fieldsOf(schema).includes(name))
       yield `\`display\` names "${name}", which is not a field of its schema`;

@@ -17,7 +17,16 @@ const WORKFLOW: (keyof Definition)[] = [
   "phrases",
   "standIn",
 ];
-const FACT: (keyof FactDefinition)[] = ["about", "ask", "from", "path", "subject", "ttl"];
+const FACT: (keyof FactDefinition)[] = [
+  "about",
+  "ask",
+  "from",
+  "path",
+  "subject",
+  "ttl",
+  "label",
+  "currency",
+];
 const ROLE: (keyof RoleDefinition)[] = [
   "instructions",
   "model",

@@ -33,6 +33,10 @@ export interface FactDefinition {
    */
   subject?: string;
   ttl?: Duration;
+  /** What staff know it by. Default: its key, in plain words. */
+  label?: string;
+  /** Shows staff its value as money, such as "USD". */
+  currency?: string;
 }
 
 export interface EffectCall<Context = JsonObject> {

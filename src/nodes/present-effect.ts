@@ -56,13 +56,13 @@ function presentArgument(
 }
 
 /** It does not round to the currency's smallest unit, so that 12.345 never reads as 12.35. */
+export const inCurrency = (value: number, currency: string) =>
+  value.toLocaleString("en", { style: "currency", currency, maximumFractionDigits: 10 });
+
 export function asMoney(value: Json | undefined, definition: EffectDefinition, args: JsonObject) {
   if (typeof value !== "number" || !definition.currency) return undefined;
   const { currency: given } = definition;
-  return orNothing(() => {
-    const currency = typeof given === "string" ? given : given(args);
-    return value.toLocaleString("en", { style: "currency", currency, maximumFractionDigits: 10 });
-  });
+  return orNothing(() => inCurrency(value, typeof given === "string" ? given : given(args)));
 }
 
 /** The exact value can always be shown instead. */

@@ -12,27 +12,30 @@ const ofScreening = { from: screenPurchase, subject: "vendor", ttl } as const;
 export const facts = {
   "request.quoteId": {
     schema: z.string(),
+    label: "Quote",
     about:
       "The number of the quote to order from, not one that is only compared. A new one corrects the last",
     ask: "Which quote should I order from? Its number looks like Q-1234.",
   },
   "request.quantity": {
     schema: z.int().positive(),
+    label: "Quantity",
     about: "How many units to order in all. A new number corrects the last",
     ask: "How many do you need, in figures?",
   },
   "request.costCentre": {
     schema: z.string(),
+    label: "Cost centre",
     about: "The code of the cost centre to charge. A new one corrects the last",
     ask: "Which cost centre should be charged? Its code looks like CC-123.",
   },
   "quote.status": { schema: Quote.shape.status, ...ofQuote },
-  "quote.unitPrice": { schema: z.number(), ...ofQuote },
-  "budget.available": { schema: z.number(), from: lookUpBudget, subject: "costCentre", ttl },
+  "quote.unitPrice": { schema: z.number(), currency: "USD", ...ofQuote },
+  "budget.available": { schema: z.number(), currency: "USD", from: lookUpBudget, subject: "costCentre", ttl },
   "vendor.credit": { schema: VendorFile.shape.credit, ...ofVendor },
-  "vendor.onTimePercent": { schema: z.number(), ...ofVendor },
+  "vendor.onTimePercent": { schema: z.number(), label: "Delivered on time, %", ...ofVendor },
   "vendor.openDisputes": { schema: z.int(), ...ofVendor },
-  "screening.sanctioned": { schema: z.boolean(), ...ofScreening },
+  "screening.sanctioned": { schema: z.boolean(), label: "Under sanctions", ...ofScreening },
   "contract.exclusiveVendor": { schema: z.string(), ...ofScreening, subject: "category" },
   "contract.terms": { schema: z.string(), ...ofScreening, subject: "category" },
 } as const;

@@ -23,11 +23,13 @@ export const support = defineWorkflow({
   facts: {
     "request.orderId": {
       schema: z.string(),
+      label: "Order",
       about: "The order that the customer means",
       ask: "Which order is this about? Its number looks like A-1234.",
     },
     "request.wants": {
       schema: z.enum(["refund", "delivery update", "exchange", "email confirmation"]),
+      label: "Asks for",
       about: "Something that the customer asks for",
     },
     "request.swap": {
@@ -36,9 +38,9 @@ export const support = defineWorkflow({
       subject: "item, in one word",
     },
     "order.status": { schema: z.string(), from: lookUpOrder, ...ofOrder },
-    "order.total": { schema: z.number(), from: lookUpOrder, ...ofOrder },
+    "order.total": { schema: z.number(), currency: "USD", from: lookUpOrder, ...ofOrder },
     "order.email": { schema: z.string(), from: lookUpOrder, ...ofOrder },
-    "payment.overcharge": { schema: z.number(), from: listPayments, ...ofOrder },
+    "payment.overcharge": { schema: z.number(), currency: "USD", from: listPayments, ...ofOrder },
     "parcel.status": { schema: z.string(), from: trackParcel, ...ofOrder },
     "parcel.eta": { schema: z.string(), from: trackParcel, ...ofOrder },
   },
