@@ -133,7 +133,9 @@ async function receiptInInbox(c: Context<Env>): Promise<Content> {
 
 async function showQuestion(c: Context<Env>, id: string, posted?: Posted) {
   const { access } = c.var;
-  return questionPage(access, await access.question(id), posted, c.req.query("inbox"));
+  const found = await access.question(id);
+  const session = await access.session(found.question.sessionId);
+  return questionPage(access, found, session, posted, c.req.query("inbox"));
 }
 
 /** Does what a form on a question's page asks, and says where to go next. An edit is first shown as it would run. */

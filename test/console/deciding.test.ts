@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
+import { z } from "zod";
 import conflicting from "../../src/workflows/procurement/conflict.json" with { type: "json" };
 import { procurement } from "../../src/workflows/procurement/workflow.js";
 import refunding from "../../src/workflows/support/example.json" with { type: "json" };
@@ -41,7 +42,7 @@ describe("a form that is posted twice", () => {
     await page(question, { type: "approve" });
 
     expect((await as(name).page(question, form)).text).toMatch(
-      /has changed nothing.*dana approved.*What ran/,
+      /has changed nothing.*dana \(authenticated\) approved.*What ran/,
     );
   });
 });
@@ -75,6 +76,45 @@ test.each([
   const { status, body } = await api(`/questions/${id}/decision`, { type: "edit", args });
 
   expect([status, body.error, ran()]).toEqual([400, expect.stringContaining(why), []]);
+});
+
+test("an order is told in the workflow's words, from its evidence to its outcome", async () => {
+  const { page, ask } = consoleOf(procurement);
+  const question = await ask(CHAIRS);
+  expect((await page(question)).text).toMatch(/Evidence.*Quote unit price Q-5501 \$289\.90/);
+
+  const receipt = (await page(question, { type: "approve" })).headers.get("Location");
+
+  expect((await page(receipt)).text).toMatch(
+    /dana approved\. Purchase order: done.*Effects.*Unit price \$289\.90/,
+  );
+  expect((await page("/sessions")).text).toContain("Ended Purchase order done");
+  expect((await page(question)).text).toContain(
+    "This is settled. dana (authenticated) approved, 2026-03-01 09:00 UTC",
+  );
+});
+
+test("a conflict stands in the inbox under its page's heading, with what is being bought", async () => {
+  const { page, start } = consoleOf(procurement);
+  await start(conflicting.messages, conflicting.context);
+
+  expect((await page("/")).text).toContain("Vendor risk and Compliance disagree 2 × Lab freezer");
+});
+
+test.each([
+  ["approve", "had it tried again"],
+  ["reject", "gave up"],
+])("a stuck step's page names the request and its customer, and %s reads as: %s", async (type, told) => {
+  const run = () => Promise.reject(new Error("the bank is down"));
+  const { page, start } = consoleOf(
+    payouts({ role: { run }, context: z.object({ customerId: z.string() }) }).workflow,
+  );
+  const [{ id }] = (await start("Pay the plumber.", { customerId: "c-7" })).pending;
+  expect((await page(`/questions/${id}`)).text).toMatch(/broke down Pay the plumber\..*For customer id c-7/);
+
+  const { headers } = await page(`/questions/${id}`, { type, reason: "The bank said so." });
+
+  expect((await page(headers.get("Location"))).text).toContain(`dana ${told}.`);
 });
 
 test("two approvers are told in turn where it stands, and the first has no form for the second", async () => {

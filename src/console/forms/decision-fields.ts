@@ -5,6 +5,7 @@ import { argumentsShown, type Escalation } from "../../contracts/escalation.js";
 import type { EffectDefinition, Workflow } from "../../contracts/workflow.js";
 import { editableOf } from "../../contracts/workflow.js";
 import { ownSchemaOf } from "../../ledger/decision-fields.js";
+import { factLabel } from "../views/labels.js";
 import { type Field, fieldsOf } from "./fields.js";
 
 export type DecisionFields = ReturnType<typeof decisionFields>;
@@ -18,6 +19,7 @@ export function decisionFields(escalation: Escalation, workflow: Workflow) {
     args: effect ? editableArguments(effect, escalation) : [],
     facts: [...workflow.facts].map(([key, { schema, about }]) => ({
       key,
+      label: factLabel(key, workflow),
       fields: fieldsOf(`facts.${key}`, about ? schema.describe(about) : schema),
     })),
     result: role ? fieldsOf("result", role.returns ?? z.string()) : [],

@@ -78,7 +78,7 @@ function answer({ escalation, fields, typed }: FormInput): Form {
     const about = "Your answer only records what happened. It does not run it again, or undo it.";
     return { title: "Answer", about, body, submit: "Record it" };
   }
-  const facts = fields.facts.flatMap(({ key, fields: own }) => controls(own, typed, key));
+  const facts = fields.facts.flatMap(({ label, fields: own }) => controls(own, typed, label));
   const correcting = folded("Correct or add a detail", facts, hasAny(typed, "facts"));
   const text = textarea("text", typed.get("text"));
   const parties = partiesTo(escalation);

@@ -28,7 +28,7 @@ export function billCard({ values, samples }: Figures, prices: Prices | undefine
         `${formatMetric(cacheReads, "rate")}: ${figure(usage.cachedTokens)} of the ${figure(reported)} input tokens that providers reported`,
       Estimated:
         inputTokens > reported &&
-        `No provider reported ${figure(inputTokens - reported)} of the input tokens. Baton counted those, and takes none as cached.`,
+        `Baton counted ${figure(inputTokens - reported)} of the input tokens itself, since no provider reported them. It takes none of those as cached.`,
     })}
   </section>`;
 }

@@ -34,7 +34,9 @@ export function decideCard(
     const runsAsShown = reason === "approval" && DECISIONS[action].effect === "approved" && action !== "edit";
     const amount = runsAsShown ? amountShown(escalation) : undefined;
     const beyond = beyondAuthority(access.approver, { workflow, action, amount });
-    return beyond ?? (runsAsShown ? whyNotSecond(access.approver.name, escalation) : undefined);
+    if (beyond) return `This is beyond your authority: ${beyond}.`;
+    const isOwnSecond = runsAsShown && whyNotSecond(access.approver.name, escalation);
+    return isOwnSecond && "You gave the first approval. The second must come from a colleague.";
   };
   const chosen = options.find((type) => type === posted?.typed.get("type"));
   // A question keeps the options that it was stored with, though its effect may have changed since.
@@ -76,7 +78,7 @@ export function decideCard(
     </form>`;
     return html`<details name="decision" ${type === (chosen ?? likeliest(escalation)) && "open"}>
       <summary>${title}</summary>
-      ${why ? notice("warn", `This is beyond your authority: ${why}.`) : form}
+      ${why ? notice("warn", why) : form}
     </details>`;
   });
   return html`<section class="card decide" aria-label="Decide">${choices}</section>`;

@@ -1,27 +1,35 @@
 import { html } from "hono/html";
+import type { TracedArgument } from "../../contracts/effect.js";
+import { labelOf } from "../../contracts/escalation.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { UNKNOWN } from "../../ledger/events.js";
 import type { EffectAccount, Responsible } from "../../ledger/replay/effects.js";
 import { privilegeInWords } from "../../ledger/replay/wording.js";
+import { presentEffect } from "../../nodes/present-effect.js";
+import { argumentInWords } from "./evidence.js";
 import { decisionInWords, refusalInWords } from "./handoff.js";
-import { bullets, type Content, definitions, prose, stateTag, tag, value } from "./parts.js";
+import { effectLabel } from "./labels.js";
+import { bullets, type Content, definitions, prose, stateTag, tag } from "./parts.js";
 import { figure } from "./text.js";
 
 /** What came of an effect, and who answers for it. */
-export function effectAccountCard(effect: EffectAccount): Content {
+export function effectAccountCard(effect: EffectAccount, workflow?: Workflow): Content {
   const { name, status, args, role, handoffId, outcome } = effect;
   const { responsible, overrides, refusals, raisedPrivilege, unknown } = effect;
+  const traced = Object.entries(args).map(
+    ([name, value]): TracedArgument => ({ name, value, basis: "computed", sources: [] }),
+  );
+  const shown = presentEffect(effect, workflow?.effects.get(name), traced).arguments;
   return html`<section class="card">
-    <header><h3><code>${name}</code></h3>${unknown.status ? tag("warn", UNKNOWN) : stateTag(status)}</header>
+    <header><h3>${effectLabel(name, workflow)}</h3>${unknown.status ? tag("warn", UNKNOWN) : stateTag(status)}</header>
     ${definitions({
-      Arguments: definitions(
-        Object.fromEntries(Object.entries(args).map(([key, each]) => [key, value(each)])),
-      ),
+      Arguments: definitions(Object.fromEntries(shown.map((each) => [labelOf(each), argumentInWords(each)]))),
       "Proposed by": html`<a href="#${handoffId}">${role}</a>`,
       Responsible: unknown.responsible ? UNKNOWN : responsibleInWords(responsible),
       Approvals: bullets(
         effect.approvals?.map((each) => [responsibleInWords(each), each.isVoid && ": void"]),
       ),
-      Overrides: [...overrides.map(decisionInWords), unknown.overrides && UNKNOWN],
+      Overrides: [...overrides.map((each) => decisionInWords(each)), unknown.overrides && UNKNOWN],
       Refused: bullets(refusals.map(refusalInWords)),
       "Raised privilege": raisedPrivilege
         ? privilegeInWords(raisedPrivilege)

@@ -3,9 +3,11 @@ import { sameValue } from "../../contracts/digest.js";
 import type { TracedArgument } from "../../contracts/effect.js";
 import { labelOf, type ShownEffect } from "../../contracts/escalation.js";
 import { type Fact, type Source, Standing } from "../../contracts/fact.js";
-import { type Json, textOf } from "../../contracts/json.js";
+import type { Json } from "../../contracts/json.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { readable } from "../../ledger/events.js";
+import { factInWords, factLabel } from "./labels.js";
 import { type Content, type Markup, prose, sessionUrl, tag, toneOf, value } from "./parts.js";
 import { figure } from "./text.js";
 
@@ -97,22 +99,23 @@ export function effectCard(
 }
 
 /** Facts under their standing, so that a guess never reads as a record. */
-export function factGroups(facts: readonly Fact[], cite: Cite): Content {
+export function factGroups(facts: readonly Fact[], cite: Cite, workflow?: Workflow): Content {
   return Standing.options.map((standing) => {
     const own = facts.filter((fact) => fact.standing === standing);
     return (
       own.length > 0 &&
       html`<div class="standing ${toneOf(standing)}">
         <p><b>${BASIS[standing]}</b> <span class="quiet">${MEANING[standing]}</span></p>
-        <ul>${own.map((fact) => factRow(fact, cite))}</ul>
+        <ul>${own.map((fact) => factRow(fact, cite, workflow))}</ul>
       </div>`
     );
   });
 }
 
-function factRow({ key, subject, value: held, source }: Fact, cite: Cite): Markup {
+function factRow(fact: Fact, cite: Cite, workflow?: Workflow): Markup {
+  const { key, subject, source } = fact;
   return html`<li>
-    <span>${key} ${subject !== null && html`<bdi class="quiet">${subject}</bdi>`}</span>
-    <div><b>${prose(textOf(held))}</b> ${cite({ ...source, path: undefined })}</div>
+    <span title="${key}">${factLabel(key, workflow)} ${subject !== null && html`<bdi class="quiet">${subject}</bdi>`}</span>
+    <div><b>${prose(factInWords(fact, workflow))}</b> ${cite({ ...source, path: undefined })}</div>
   </li>`;
 }

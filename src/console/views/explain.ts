@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
 import { type Escalation, labelOf, partiesTo } from "../../contracts/escalation.js";
 import type { FailureType } from "../../contracts/return-packet.js";
 import { bullets, type Content, definitions, prose } from "./parts.js";
@@ -37,10 +38,17 @@ export function headingOf(escalation: Escalation): string {
   return parties.length > 1 ? `${new Intl.ListFormat("en").format(parties)} disagree` : question;
 }
 
+/** What a person did, in the words of the button that they pressed. With no effect, nothing is approved or rejected. */
+export function pastTenseOf(type: DecisionType, escalation: Escalation | null | undefined): string {
+  if (escalation?.effect === null && type === "approve") return "had it tried again";
+  if (escalation?.effect === null && type === "reject") return "gave up";
+  return DECISIONS[type].pastTense;
+}
+
 export function adviceOn({ reason, failure, effect, recommendation }: Escalation): Content {
   if (reason === "in_doubt")
     return html`Look in the system that it acts on, by the details on this page or by the reference
-      <code>${effect?.id}</code>. Answer only once you know.`;
+      <code class="reference">${effect?.id}</code>. Answer only once you know.`;
   if (reason !== "stuck") return prose(recommendation);
   return failure ? FAILURES[failure][1] : "Try again to let it work on, take over to steer it, or give up.";
 }

@@ -1,7 +1,8 @@
 import { html } from "hono/html";
-import { DECISIONS } from "../../contracts/decision.js";
+import type { Escalation } from "../../contracts/escalation.js";
 import { isObject, type Json, textOf } from "../../contracts/json.js";
 import type { SentMessage } from "../../contracts/tail.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
 import type {
   Decided,
@@ -21,6 +22,7 @@ import {
   words,
 } from "../../ledger/replay/wording.js";
 import { type Cite, factGroups } from "./evidence.js";
+import { headingOf, pastTenseOf } from "./explain.js";
 import type { Outcome } from "./outcome-tags.js";
 import {
   bullets,
@@ -39,9 +41,15 @@ import { between, capitalised, counted, figure } from "./text.js";
 const LONGEST_FINDING = 30;
 
 /** A handoff in a line, which opens on what was sent, what was left out and what came back. */
-export function handoffCard(handoff: HandoffAccount, outcome: Outcome, cite: Cite): Markup {
+export function handoffCard(
+  handoff: HandoffAccount,
+  outcome: Outcome,
+  cite: Cite,
+  workflow?: Workflow,
+): Markup {
   const { id, from, to, sentAt, endedAt, erased } = handoff;
-  const { gist, note, sections } = handoff.receiver === "role" ? toRole(handoff, cite) : toStaff(handoff);
+  const { gist, note, sections } =
+    handoff.receiver === "role" ? toRole(handoff, cite, workflow) : toStaff(handoff);
   const continues = handoff.receiver === "role" && handoff.sent?.envelope.continues;
   const origin = continues ? html`went on from ${linkTo(continues)}` : html`from ${from}`;
   return html`<details class="card handoff" id="${id}">
@@ -70,12 +78,12 @@ function findingsOf({ returned }: RoleHandoff): Content {
 
 const linkTo = (handoffId: string) => html`<a href="#${handoffId}">${handoffId}</a>`;
 
-function toRole(handoff: RoleHandoff, cite: Cite) {
+function toRole(handoff: RoleHandoff, cite: Cite, workflow?: Workflow) {
   const { sent, returned, refusal, setback } = handoff;
   const continues = sent?.envelope.continues;
   const interim = returned && interimInWords(returned);
   const sections: Record<string, Content> = {
-    Sent: sent && whatWasSent(handoff, sent, cite),
+    Sent: sent && whatWasSent(handoff, sent, cite, workflow),
     "Left out": sent && !continues && whatWasLeftOut(sent),
     Rounds: transcript(returned?.rounds),
     Corrections: transcript(returned?.corrections),
@@ -96,11 +104,16 @@ function toRole(handoff: RoleHandoff, cite: Cite) {
   };
 }
 
-function whatWasSent({ raisedPrivilege }: RoleHandoff, { envelope, appended }: Sent, cite: Cite) {
+function whatWasSent(
+  { raisedPrivilege }: RoleHandoff,
+  { envelope, appended }: Sent,
+  cite: Cite,
+  workflow?: Workflow,
+) {
   return definitions({
     Goal: prose(envelope.goal),
     Why: html`${prose(envelope.why)} <span class="quiet">(${words(envelope.trigger)})</span>`,
-    Facts: factGroups(envelope.facts, cite),
+    Facts: factGroups(envelope.facts, cite, workflow),
     Results: Object.keys(envelope.results).join(", "),
     Constraints: bullets(envelope.constraints.map(prose)),
     May: envelope.allowedActions.join(", "),
@@ -178,26 +191,28 @@ function toStaff({ escalation, why, claims, refusals, decided, wentOn }: StaffHa
       definitions({
         Claimed: bullets(claims.map((claim) => html`${who(claim)}, ${time(claim.at)}`)),
         Refused: bullets(refusals.map(refusalInWords)),
-        Decision: decided && decisionInWords(decided),
+        Decision: decided && decisionInWords(decided, escalation),
         Clarity: clarity && `${clarity} of 5`,
       }),
     "Why the run went on": wentOn && prose(wentOn),
   };
   return {
-    gist: escalation?.question,
-    note: decided && `${who(decided)} ${DECISIONS[decided.decision.type].pastTense}`,
+    gist: escalation && headingOf(escalation),
+    note: decided && `${who(decided)} ${pastTenseOf(decided.decision.type, escalation)}`,
     sections,
   };
 }
 
-export function decisionInWords({ changes, ...act }: Decided): Markup {
+export function decisionInWords({ changes, ...act }: Decided, escalation?: Escalation | null): Markup {
   const { decision } = act;
+  const labelled = (name: string) =>
+    escalation?.effect?.arguments.find((each) => each.name === name)?.label ?? name;
   const changed = changes.map(
     ({ what, from, to }) =>
-      html`${what}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
+      html`${labelled(what)}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
   );
   const said = [decision.type === "answer" && decision.text, decision.reason].flatMap((text) => text || []);
-  return html`<p>${who(act)} ${DECISIONS[decision.type].pastTense}, ${time(act.at)}</p>
+  return html`<p>${who(act)} ${pastTenseOf(decision.type, escalation)}, ${time(act.at)}</p>
     ${bullets([...changed, ...bearingOf(act), ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
 }
 

@@ -6,6 +6,7 @@ import type { Access } from "../access.js";
 import type { InboxFilter } from "../queries.js";
 import { deadlineTag, kindTags, limitTag, REASONS, RISKS } from "./badges.js";
 import { claimTag } from "./claim.js";
+import { headingOf } from "./explain.js";
 import type { Page } from "./layout.js";
 import {
   filter,
@@ -50,9 +51,11 @@ export function inboxPage(
 }
 
 function row(item: UrgentItem, access: Access, inbox: string) {
-  const { id, question, workflow, envelope, effect, raisedAt, claimedBy, subject, context } = item;
+  const { id, workflow, envelope, effect, raisedAt, claimedBy, reason, context } = item;
+  const subject = item.about ?? item.subject;
   const { approver } = access;
   const now = access.now();
+  const question = headingOf(item);
   const amount = effect?.amount;
   return html`<li>
     <div class="what">
@@ -63,7 +66,7 @@ function row(item: UrgentItem, access: Access, inbox: string) {
         ${limitTag(item, workflow, approver)}
         ${claimedBy && claimTag(claimedBy, approver)}
         ${forWhom(context)}
-        <span>${workflow} · from ${envelope.handoffFrom} · ${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
+        <span>${workflow} · ${reason === "approval" && `from ${envelope.handoffFrom} · `}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
       </p>
     </div>
     <div class="stake">

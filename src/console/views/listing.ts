@@ -21,7 +21,7 @@ export function workflowFilter({ workflows }: Access, chosen: string | undefined
 
 export function searchBox(q: string | undefined): Markup {
   return html`<label class="field search"><span>Search</span>
-    <input type="search" name="q" value="${q}" maxlength="200" placeholder="A word, an order, a name" /></label>`;
+    <input type="search" name="q" value="${q}" maxlength="200" placeholder="A word, name or id" /></label>`;
 }
 
 export function dayFilters({ since, until }: { since?: string; until?: string }): Markup[] {

@@ -1,6 +1,7 @@
 import { DECISIONS } from "../../contracts/decision.js";
 import type { EffectStatus } from "../../contracts/effect.js";
 import { partiesTo } from "../../contracts/escalation.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import type { EffectAccount } from "../../ledger/replay/effects.js";
 import {
   type HandoffAccount,
@@ -10,6 +11,8 @@ import {
 } from "../../ledger/replay/handoff-account.js";
 import type { Run } from "../../ledger/replay/runs.js";
 import { words } from "../../ledger/replay/wording.js";
+import { pastTenseOf } from "./explain.js";
+import { effectLabel } from "./labels.js";
 import { type Content, stateTag, type Tone, tag, toneOf } from "./parts.js";
 import { capitalised } from "./text.js";
 
@@ -32,13 +35,18 @@ const STATUSES: Record<EffectStatus, string> = {
   in_doubt: "in doubt",
 };
 
-function effectOutcome({ name, status }: Effect): Outcome {
-  return { tone: status === "withdrawn" ? "warn" : toneOf(status), text: `${name} ${STATUSES[status]}` };
+function effectOutcome({ name, status }: Effect, workflow?: Workflow): Outcome {
+  return {
+    tone: status === "withdrawn" ? "warn" : toneOf(status),
+    text: `${effectLabel(name, workflow)} ${STATUSES[status]}`,
+  };
 }
 
 /** Where a session or a run stands, and what became of its effects. Those that ended alike share a tag. */
-export function outcomeTags(status: string, effects: readonly Effect[]): Content {
-  const outcomes = new Map(effects.map(effectOutcome).map(({ text, tone }) => [text, tone]));
+export function outcomeTags(status: string, effects: readonly Effect[], workflow?: Workflow): Content {
+  const outcomes = new Map(
+    effects.map((effect) => effectOutcome(effect, workflow)).map(({ text, tone }) => [text, tone]),
+  );
   return [
     status === "done" ? tag("plain", "Ended") : stateTag(status),
     [...outcomes].map(([text, tone]) => [" ", tag(tone, text)]),
@@ -49,15 +57,24 @@ export function handoffOutcome(
   handoff: HandoffAccount,
   run: Run,
   effects: readonly EffectAccount[],
+  workflow?: Workflow,
 ): Outcome {
-  const outcome = handoff.receiver === "role" ? ofRole(handoff, run, effects) : ofStaff(handoff, effects);
+  const outcome =
+    handoff.receiver === "role"
+      ? ofRole(handoff, run, effects, workflow)
+      : ofStaff(handoff, effects, workflow);
   return outcome ?? { tone: toneOf(handoff.outcome), text: capitalised(words(handoff.outcome)) };
 }
 
 const wentWrong = ({ status }: Effect) =>
   status === "rejected" || status === "failed" || status === "in_doubt";
 
-function ofRole(handoff: RoleHandoff, run: Run, effects: readonly EffectAccount[]): Outcome | undefined {
+function ofRole(
+  handoff: RoleHandoff,
+  run: Run,
+  effects: readonly EffectAccount[],
+  workflow?: Workflow,
+): Outcome | undefined {
   const { id, to, sequence, outcome, setback, returned } = handoff;
   if (setback) {
     const isWait = ["missing_information", "needs_judgement", "effects_unsettled"].includes(setback.failure);
@@ -65,7 +82,7 @@ function ofRole(handoff: RoleHandoff, run: Run, effects: readonly EffectAccount[
   }
   if (outcome !== "passed") return undefined;
   const stopped = effects.find((effect) => effect.handoffId === id && wentWrong(effect));
-  if (stopped) return effectOutcome(stopped);
+  if (stopped) return effectOutcome(stopped, workflow);
   const isSide = toStaff(run.handoffs).some(
     (question) =>
       question.escalation &&
@@ -81,13 +98,14 @@ function ofRole(handoff: RoleHandoff, run: Run, effects: readonly EffectAccount[
 function ofStaff(
   { decided, escalation }: StaffHandoff,
   effects: readonly EffectAccount[],
+  workflow?: Workflow,
 ): Outcome | undefined {
   if (!decided) return undefined;
-  const { effect: ruling, pastTense } = DECISIONS[decided.decision.type];
-  const text = capitalised(pastTense);
-  if (ruling === "rejected") return { tone: "bad", text };
+  const { type } = decided.decision;
+  const text = capitalised(pastTenseOf(type, escalation));
+  if (DECISIONS[type].effect === "rejected") return { tone: "bad", text };
   const effect = effects.find(({ id }) => id === escalation?.effect?.id);
   if (!effect) return { tone: "plain", text };
-  const result = effectOutcome(effect);
+  const result = effectOutcome(effect, workflow);
   return { tone: result.tone, text: effect.status === "done" ? text : `${text}; ${result.text}` };
 }

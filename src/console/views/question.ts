@@ -4,8 +4,14 @@ import type { Escalation } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
+import { closingOf } from "../../ledger/events.js";
+import { effectsIn, withoutReplaced } from "../../ledger/replay/effects.js";
 import { toStaff } from "../../ledger/replay/handoff-account.js";
+import { handoffsIn } from "../../ledger/replay/handoffs.js";
 import { runsIn } from "../../ledger/replay/runs.js";
+import { tell } from "../../ledger/replay/story.js";
+import { subjectOf } from "../../runtime/listing.js";
+import type { SessionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
 import type { QuestionWithEvents } from "../lookup.js";
 import { attachmentCards } from "./attachments.js";
@@ -16,6 +22,7 @@ import { citing, factGroups } from "./evidence.js";
 import { adviceOn, explanation, headingOf } from "./explain.js";
 import { decisionInWords } from "./handoff.js";
 import type { Page } from "./layout.js";
+import { forWhom } from "./listing.js";
 import { effectAsItStands } from "./outcome.js";
 import { bullets, type Content, definitions, notice, prose, questionUrl, sessionUrl, time } from "./parts.js";
 import { inPlainWords, roughly } from "./text.js";
@@ -26,6 +33,7 @@ const TOO_LATE = "This page was out of date, so what you just sent has changed n
 export function questionPage(
   access: Access,
   { question, events }: QuestionWithEvents,
+  { messages, context }: SessionView,
   posted?: Posted,
   inbox?: string,
 ): Page {
@@ -41,18 +49,22 @@ export function questionPage(
   const definition = access.workflows.find(({ name }) => name === workflow);
   const isOpen = !settled && !lapsed;
   const now = access.now();
+  // An approval and a conflict say for themselves what they are about.
+  const needsSubject = escalation.reason === "stuck" || escalation.reason === "in_doubt";
+  const subject = needsSubject && subjectOf(withoutReplaced(effectsIn(events)), messages, definition);
   const body = html`<header class="ask">
       <h1>${settled && html`<span class="quiet">Was asked:</span> `}<bdi>${headingOf(escalation)}</bdi></h1>
+      ${subject && html`<p class="lead">${prose(subject)}</p>`}
       <div class="meta">
         ${kindTags(escalation)} ${isOpen && limitTag(escalation, workflow, access.approver)}
-        ${!settled && deadlineTag(escalation, now)} ${standInTag(events)}
+        ${!settled && deadlineTag(escalation, now)} ${standInTag(events)} ${forWhom(context)}
         <span>${workflow} · ${escalation.reason === "approval" && `from ${envelope.handoffFrom} · `}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
         <span class="meta">${links} ${isOpen && html`<a class="to-forms" href="#decide">Decide</a>`}</span>
         ${isOpen && claiming(question, access)}
       </div>
     </header>
     ${posted?.why && (isOpen ? notice("bad", html`<b>Not done.</b> ${prose(posted.why)}`) : notice("warn", TOO_LATE))}
-    ${staleness(question, inbox)}
+    ${staleness(question, howSettled(escalation, events), inbox)}
     <div class="columns">
       <div class="stack">${subjectCards(escalation, events, definition)}</div>
       <div class="stack" id="decide">
@@ -89,11 +101,11 @@ function subjectCards(escalation: Escalation, events: readonly LedgerEvent[], wo
         (side) => html`<section class="card stack">
           <h2>${inPlainWords(side.role)} says</h2>
           <p class="lead">${prose(side.says)}</p>
-          ${factGroups(side.facts, cite)}
+          ${factGroups(side.facts, cite, workflow)}
         </section>`,
       ),
     facts.length > 0 &&
-      html`<section class="card stack"><h2>Evidence</h2>${factGroups(facts, cite)}</section>`,
+      html`<section class="card stack"><h2>Evidence</h2>${factGroups(facts, cite, workflow)}</section>`,
     attachmentCards(escalation, events),
     reason === "approval" &&
       html`<details class="card"><summary>Where the run stands</summary>${situation}</details>`,
@@ -109,20 +121,30 @@ function rulings({ effect, envelope: { handoffId } }: Escalation, events: readon
     const isOnSameEffect = effect?.firstApprover && escalation.effect?.id === effect.id;
     const isRuling = DECISIONS[decision.type].effect === "withdrawn" && escalation.reason !== "in_doubt";
     return isRuling || isOnSameEffect || detailsOf(decision).length > 0
-      ? html`<div><p class="quiet">${prose(headingOf(escalation))}</p>${decisionInWords(decided)}</div>`
+      ? html`<div><p class="quiet">${prose(headingOf(escalation))}</p>${decisionInWords(decided, escalation)}</div>`
       : [];
   });
   return said.length > 0 && html`<section class="card stack"><h2>Staff have said</h2>${said}</section>`;
 }
 
+/** Who decided a question, or why it was withdrawn, once the ledger has that. */
+function howSettled(escalation: Escalation, events: readonly LedgerEvent[]): Content {
+  const { decided } =
+    toStaff(handoffsIn(events)).find(({ id }) => id === escalation.envelope.handoffId) ?? {};
+  if (decided) return html`<div><b>This is settled.</b> ${decisionInWords(decided, escalation)}</div>`;
+  const closing = closingOf(events, escalation.id);
+  return closing && html`<p><b>This was closed, ${time(closing.at)}.</b> ${prose(tell(closing))}</p>`;
+}
+
 function staleness(
   { settled, lapsed, successor, retired }: QuestionWithEvents["question"],
+  how: Content,
   inbox?: string,
 ): Content {
   if (settled) {
     const next =
       successor && html`<a class="button" href="${questionUrl(successor, inbox)}">Open the new question</a>`;
-    return notice("info", html`<p>${prose(settled)}</p>${next}`);
+    return notice("info", [how ?? html`<p>${prose(settled)}</p>`, next]);
   }
   if (!lapsed) return null;
   if (retired) return notice("warn", html`<p><b>It cannot be decided:</b> ${prose(lapsed)}.</p>`);

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import { DECISIONS } from "../../contracts/decision.js";
+import { labelOf } from "../../contracts/escalation.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { closingOf } from "../../ledger/events.js";
 import { effectsIn } from "../../ledger/replay/effects.js";
@@ -7,6 +8,7 @@ import { tell } from "../../ledger/replay/story.js";
 import { words } from "../../ledger/replay/wording.js";
 import { raisingOf } from "../../runtime/question.js";
 import type { SessionView } from "../../runtime/views.js";
+import { pastTenseOf } from "./explain.js";
 import { type Content, notice, prose, type Tone, toneOf } from "./parts.js";
 
 export const isUnderWay = ({ status }: SessionView) => status === "queued" || status === "running";
@@ -24,8 +26,8 @@ export function receipt(
   if (closing.type !== "decision.made") return say("warn", prose(tell(closing)));
 
   const { type } = closing.payload.decision;
-  const decided = html`<b>${closing.actor} ${DECISIONS[type].pastTense}.</b> `;
   const escalation = raisingOf(events, id)?.payload.escalation;
+  const decided = html`<b>${closing.actor} ${pastTenseOf(type, escalation)}.</b> `;
   const effect = effectsIn(events).find((each) => each.id === escalation?.effect?.id);
   const { decision, approval } = closing.payload;
   if (approval === "first" && effect?.status === "pending")
@@ -33,7 +35,8 @@ export function receipt(
   if (!effect && decision.type === "take_over" && decision.result !== undefined)
     return say("info", [decided, "The answer is recorded. By itself it orders, pays and sends nothing."]);
   if (!effect) return say("info", decided);
-  const { name, status, outcome } = effect;
+  const { status, outcome } = effect;
+  const name = labelOf(escalation?.effect ?? effect);
   if (escalation?.reason === "approval" && DECISIONS[type].effect !== "approved")
     return say("warn", [decided, `${name} did not run.`]);
   return say(toneOf(status), [decided, html`${name}: ${words(status)}. ${outcome && prose(outcome)}`]);

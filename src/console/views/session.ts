@@ -13,6 +13,7 @@ import type { MaybeRetired } from "../lookup.js";
 import { standInTag } from "./badges.js";
 import { effectAccountCard } from "./effect-account.js";
 import { citing } from "./evidence.js";
+import { headingOf } from "./explain.js";
 import type { Page } from "./layout.js";
 import { adviceOnBrokenLedger, forWhom } from "./listing.js";
 import { outcomeTags } from "./outcome-tags.js";
@@ -44,7 +45,7 @@ export function sessionPage(
   const page = (verdict: Content, content: Content): Page => ({
     title: `Session ${session.sessionId}`,
     section: "Sessions",
-    body: html`${sessionHeading(session, "Timeline", verdict, { effects, subject })} ${content}`,
+    body: html`${sessionHeading(session, "Timeline", verdict, { effects, subject, definition: workflow })} ${content}`,
   });
   if (problem) {
     const why = html`<p><b>The ledger does not verify, so no timeline is drawn from it:</b> ${prose(problem)}.
@@ -59,7 +60,11 @@ export function sessionPage(
       : tag("plain", `Ledger verified: ${counted(events.length, "event")}`);
   return page(
     [verdict, standInTag(events)],
-    [erasureNotice(unaccounted), decided && receipt(session, events, decided), story(session, events)],
+    [
+      erasureNotice(unaccounted),
+      decided && receipt(session, events, decided),
+      story(session, events, workflow),
+    ],
   );
 }
 
@@ -76,7 +81,11 @@ export function sessionHeading(
   session: MaybeRetired<SessionView>,
   current: "Timeline" | "Conversation",
   more?: Content,
-  { effects = [], subject }: { effects?: EffectAccount[]; subject?: string | null } = {},
+  {
+    effects = [],
+    subject,
+    definition,
+  }: { effects?: EffectAccount[]; subject?: string | null; definition?: Workflow } = {},
 ) {
   const { sessionId, workflow, status, dropped, retired, createdAt } = session;
   const tabs = { Timeline: sessionUrl(sessionId), Conversation: `${sessionUrl(sessionId)}/history` };
@@ -85,7 +94,7 @@ export function sessionHeading(
       <h1>Session ${sessionId}</h1>
       ${subject && html`<p class="lead">${prose(subject)}</p>`}
       <p class="meta">
-        ${outcomeTags(status, effects)} ${dropped && stateTag(dropped)} ${retired && tag("warn", "Workflow removed")} ${more}
+        ${outcomeTags(status, effects, definition)} ${dropped && stateTag(dropped)} ${retired && tag("warn", "Workflow removed")} ${more}
         ${forWhom(session.context)}
         <span>${workflow} · started ${time(createdAt)}</span>
       </p>
@@ -97,22 +106,24 @@ export function sessionHeading(
 function story(
   { sessionId, pending, retired, messages }: MaybeRetired<SessionView>,
   events: readonly LedgerEvent[],
+  workflow?: Workflow,
 ): Content {
   const handoffs = handoffsIn(events);
   const effects = effectsIn(events, handoffs);
   const runs = runsIn(events, handoffs);
   const cite = citing(sessionId, events);
   return [
-    pending.map(({ id, question }) =>
+    pending.map((escalation) =>
       notice(
         "warn",
-        html`<p><b>Waiting:</b> ${prose(question)}</p><a class="button" href="${questionUrl(id)}">${retired ? "Read" : "Decide"}</a>`,
+        html`<p><b>Waiting:</b> ${prose(headingOf(escalation))}</p><a class="button" href="${questionUrl(escalation.id)}">${retired ? "Read" : "Decide"}</a>`,
       ),
     ),
     runs.length > 0
-      ? runs.map((run) => timeline(run, { sessionId, messages }, cite))
+      ? runs.map((run) => timeline(run, { sessionId, messages }, cite, workflow))
       : nothing("Nothing has run yet."),
-    effects.length > 0 && html`<h2>Effects</h2>${effects.map(effectAccountCard)}`,
+    effects.length > 0 &&
+      html`<h2>Effects</h2>${effects.map((effect) => effectAccountCard(effect, workflow))}`,
     html`<details class="card">
       <summary>Every event of the ledger</summary>
       <ol class="events">${events.map((event) => html`<li>${time(event.at, event.at.slice(11, 19))} ${prose(tell(event))}</li>`)}</ol>

@@ -31,22 +31,23 @@ export function sessionsPage(
   const body = html`${heading("Sessions", `${counted(total, "session")}, the latest to change first`, filters)}
   ${
     items.length > 0
-      ? html`<ol class="card rows">${items.map(row)}</ol>`
+      ? html`<ol class="card rows">${items.map((item) => row(item, access))}</ol>`
       : nothing(isNarrowed ? html`Nothing matches. <a href="/sessions">Show all</a>` : "No sessions.")
   }
   ${pager(query, total)}`;
   return { title: "Sessions", section: "Sessions", body };
 }
 
-function row(session: ListedSession): Content {
+function row(session: ListedSession, { workflows }: Access): Content {
   const { sessionId, workflow, status, dropped, updatedAt, subject, context, effects, decidedBy } = session;
+  const definition = workflows.find(({ name }) => name === workflow);
   // This is the effect that the subject names.
   const { amount = null, amountText } = effects.findLast((effect) => effect.amount !== null) ?? {};
   return html`<li>
     <div class="what">
       <a class="whole" href="${sessionUrl(sessionId)}"><bdi>${subject ?? `Session ${sessionId}`}</bdi></a>
       <p class="meta">
-        ${outcomeTags(status, effects)} ${dropped && stateTag(dropped)} ${forWhom(context)}
+        ${outcomeTags(status, effects, definition)} ${dropped && stateTag(dropped)} ${forWhom(context)}
         ${decidedBy.length > 0 && html`<span>Decided by ${prose(decidedBy.join(", "))}</span>`}
       </p>
       <p class="meta"><span>${workflow} · ${sessionId} · ${time(updatedAt)}</span></p>

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
 import { messageId } from "../../contracts/message.js";
+import type { Workflow } from "../../contracts/workflow.js";
 import { attribute } from "../../ledger/attribution/attribution.js";
 import { CAUSE_LABELS } from "../../ledger/attribution/causes.js";
 import type { EventOf } from "../../ledger/events.js";
@@ -12,27 +13,33 @@ import { words } from "../../ledger/replay/wording.js";
 import type { SessionView } from "../../runtime/views.js";
 import type { Cite } from "./evidence.js";
 import { handoffCard } from "./handoff.js";
+import { effectLabel } from "./labels.js";
 import { handoffOutcome, outcomeTags } from "./outcome-tags.js";
 import { type Content, type Markup, notice, prose, sessionUrl, time, toneOf } from "./parts.js";
 import { counted } from "./text.js";
 
 /** One run from top to bottom, with the handoffs that ran in parallel side by side. */
-export function timeline(run: Run, session: Pick<SessionView, "sessionId" | "messages">, cite: Cite): Markup {
+export function timeline(
+  run: Run,
+  session: Pick<SessionView, "sessionId" | "messages">,
+  cite: Cite,
+  workflow?: Workflow,
+): Markup {
   const fault = attribute(run);
   const effects = effectsIn(run.events, run.handoffs);
-  const outcomeOf = (handoff: HandoffAccount) => handoffOutcome(handoff, run, effects);
+  const outcomeOf = (handoff: HandoffAccount) => handoffOutcome(handoff, run, effects, workflow);
   const steps = run.events.map((event) => {
     if (event.type === "turn.started") return userSaid(event, session);
     const group = groupSentAt(event, run.handoffs);
-    if (group.length === 0) return milestone(event);
+    if (group.length === 0) return milestone(event, workflow);
     const tones = group.map((handoff) => outcomeOf(handoff).tone);
     return html`<li class="${tones.find((tone) => tone !== "plain") ?? "plain"}">
       ${group.length > 1 && html`<small>${group.length} in parallel</small>`}
-      <div class="parallel">${group.map((handoff) => handoffCard(handoff, outcomeOf(handoff), cite))}</div>
+      <div class="parallel">${group.map((handoff) => handoffCard(handoff, outcomeOf(handoff), cite, workflow))}</div>
     </li>`;
   });
   return html`<section class="stack">
-    <header class="meta"><h2>Turn ${run.turn}</h2>${outcomeTags(run.status, withoutReplaced(effects))} ${time(run.startedAt)}</header>
+    <header class="meta"><h2>Turn ${run.turn}</h2>${outcomeTags(run.status, withoutReplaced(effects), workflow)} ${time(run.startedAt)}</header>
     ${
       fault &&
       notice(
@@ -70,14 +77,17 @@ function groupSentAt({ sequence }: LedgerEvent, handoffs: readonly HandoffAccoun
 }
 
 /** What happened between handoffs, where a reader would miss it. */
-function milestone(event: LedgerEvent): Content {
+function milestone(event: LedgerEvent, workflow?: Workflow): Content {
   const step = (state: string, content: Content) =>
     html`<li class="milestone ${toneOf(state)}">${content}</li>`;
   if (event.payload === null) return null;
   switch (event.type) {
     case "effect.settled": {
       const { name, status, outcome } = event.payload.effect;
-      return step(status, html`<b>${name}: ${words(status)}.</b> ${outcome && prose(outcome)}`);
+      return step(
+        status,
+        html`<b>${effectLabel(name, workflow)}: ${words(status)}.</b> ${outcome && prose(outcome)}`,
+      );
     }
     case "turn.ended": {
       const { status, reply } = event.payload;
