@@ -10,6 +10,7 @@ export const TESTS_THAT_NEED = {
     "cli/chat.",
     "cli/main.",
     "cli/sessions.",
+    "console/accessibility.",
     "console/deciding.",
     "contracts/json-schemas.",
     "conversation.studio.",
@@ -25,6 +26,7 @@ export const TESTS_THAT_NEED = {
   ],
   "src/workflows/procurement": [
     "workflows/procurement.",
+    "console/accessibility.",
     "console/console.browser.",
     "console/deciding.",
     "console/two-approvers.",

@@ -1,8 +1,6 @@
 import { EventEmitter, once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { listen } from "../../src/console/listen.js";
 import conflicting from "../../src/workflows/procurement/conflict.json" with { type: "json" };
@@ -13,48 +11,10 @@ import { sparePort } from "../fixtures/spare-port.js";
 import { proposing } from "../fixtures/team.js";
 import { until } from "../fixtures/until.js";
 import { client, running } from "./baton-process.js";
+import { newTab, overflowOf, PHONE, pageWith, signedIn, useBrowser } from "./browser.js";
 import { consoleOf, payouts, tokenOf } from "./console-of.js";
 
-const PHONE = { width: 360, height: 740 };
-const OFFLINE = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-
-let browser: Browser;
-
-beforeAll(async () => {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM_PATH ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("Put chromium on PATH, or set CHROMIUM_PATH to a Chromium or Chrome.");
-  browser = await chromium.launch({ executablePath, args: OFFLINE });
-});
-afterAll(() => browser?.close());
-
-/** A tab of its own. Its test fails if any page breaks the content security policy. */
-async function newTab(options = {}) {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(120_000);
-  const violations = [];
-  await page.exposeFunction("violated", (what) => violations.push(what));
-  await page.addInitScript(
-    "addEventListener('securitypolicyviolation', (event) => violated(event.violatedDirective))",
-  );
-  onTestFinished(async () => {
-    await page.close();
-    expect(violations).toEqual([]);
-  });
-  return page;
-}
-
-/** The top of a page can be there while its end and its styles are still to come. */
-async function pageWith(target) {
-  await target.waitFor();
-  await target.page().waitForLoadState();
-}
+useBrowser();
 
 /** Presses Tab until the target has the focus. */
 async function tabTo(page, target) {
@@ -64,14 +24,6 @@ async function tabTo(page, target) {
     await page.keyboard.press("Tab");
   }
   throw new Error(`The keyboard does not reach ${target}.`);
-}
-
-async function overflowOf(page) {
-  return page.evaluate(() => {
-    for (const details of document.querySelectorAll("details"))
-      Object.assign(details, { name: "", open: true });
-    return document.documentElement.scrollWidth - document.documentElement.clientWidth;
-  });
 }
 
 test("an approver signs in, edits an order by keyboard across a restart, and reads the finished timeline", async () => {
@@ -122,7 +74,7 @@ test("an approver signs in, edits an order by keyboard across a restart, and rea
   await pageWith(page.getByRole("heading", { name: `Session ${sessionId}` }));
   const main = await page.getByRole("main").innerText();
   expect(main).toMatch(
-    /Ended\s+placeOrder done\s+Ledger verified.*The user said.*3 in parallel.*placeOrder: done.*dana \(authenticated\).*24 → 22/s,
+    /Ended\s+Purchase order done\s+Ledger verified.*The user said.*3 in parallel.*Purchase order: done.*dana \(authenticated\).*24 → 22/s,
   );
   expect(outboxOf(env.BATON_DATA_DIR)).toMatchObject([
     { effect: "placeOrder", args: { quantity: 22, unitPrice: 1149 } },
@@ -206,14 +158,6 @@ test("on a phone, awkward text neither widens a page nor counts as an edit", asy
   expect(paid).toEqual([{ ...args, urgent: true, to: { ...args.to, city: "Rome" } }]);
 });
 
-/** A tab in which dana is signed in to a console, and that console's address. */
-async function signedIn(app, options = {}) {
-  const server = await listen(app, { host: "127.0.0.1", port: 0 });
-  onTestFinished(server.close);
-  const extraHTTPHeaders = { Authorization: `Bearer ${tokenOf("dana")}` };
-  return { url: server.url, page: await newTab({ extraHTTPHeaders, ...options }) };
-}
-
 test("a second click on Approve, while the first is being paid, ends at the receipt", async () => {
   const bank = new EventEmitter();
   const paid = [];
@@ -244,7 +188,7 @@ test("on a phone, a conflict is ruled on by its button, and Enter in a field rul
   expect(await page.getByRole("main").innerText()).toMatch(/What this is about\s+2 × Lab freezer/i);
 
   await page.getByText("Correct or add a detail").click();
-  await page.getByLabel("request.quoteId").press("Enter");
+  await page.getByLabel(/^Quote\s*The number/).press("Enter");
   await page.getByRole("button", { name: /^Send the order for approval/ }).click();
 
   await page.getByText("Ledger verified").waitFor();
