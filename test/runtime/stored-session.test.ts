@@ -4,10 +4,13 @@ import { checkLedgerFile } from "../../src/ledger/ledger-file.js";
 import { readMetrics } from "../../src/runtime/metrics.js";
 import { MIGRATIONS } from "../../src/runtime/storage/migrations.js";
 import { openDatabase, openStorage } from "../../src/runtime/storage/storage.js";
+import { blockOf, png } from "../fixtures/attachments.js";
+import { chatOf } from "../fixtures/chat.js";
 import { freshDataDir } from "../fixtures/databases.js";
 import format1 from "../fixtures/format-1.json" with { type: "json" };
 import format3 from "../fixtures/format-3.json" with { type: "json" };
-import { storedWorkflow } from "../fixtures/stored-workflow.js";
+import format8 from "../fixtures/format-8.json" with { type: "json" };
+import { storedChat, storedWorkflow } from "../fixtures/stored-workflow.js";
 import { sessionOf } from "../fixtures/team.js";
 
 /** A data folder as a release left it, with no later migration run. */
@@ -23,7 +26,8 @@ async function folderIn(format, tables) {
                     SELECT * FROM json_populate_recordset(NULL::baton.${table}, $1::text::json)`;
     await pool.query(insert, [JSON.stringify(rows)]);
   }
-  if ("requests" in tables) await pool.query("ALTER TABLE baton.requests ALTER position RESTART 100");
+  for (const table of ["requests", "versions"].filter((name) => name in tables))
+    await pool.query(`ALTER TABLE baton.${table} ALTER position RESTART 100`);
   await database.close();
   return dataDir;
 }
@@ -57,6 +61,33 @@ it.each([
     expect((await session.runtime().audit("s1")).valid).toBe(true);
   },
 );
+
+it("goes on with a chat that was stored in format 8, with its sign-in, tail, attachment and approval", async () => {
+  const storage = await openStorage({ dataDir: await folderIn(8, format8) });
+  onTestFinished(storage.close);
+  const { workflow, refunds } = storedChat();
+  const chat = await chatOf(workflow, { storage });
+  const runtime = chat.session.runtime();
+  const [gate] = await runtime.inbox();
+
+  expect((await runtime.list({ q: "refund" })).items).toMatchObject([{ sessionId: "s1", status: "waiting" }]);
+  expect(await chat.decide(gate, "approve", {}, "Refunded.")).toMatchObject({
+    status: "done",
+    reply: "Refunded.",
+  });
+  expect(refunds).toEqual([{ amount: 30, customerId: "C-7" }]);
+
+  // A fresh packet would quote the role's earlier reply. Only a tail has it as a message of its own.
+  const [{ messages }] = chat.bodies();
+  expect(messages).toContainEqual(expect.objectContaining({ role: "assistant", content: "Hello, Ann." }));
+  expect(JSON.stringify(messages)).toContain(png().data);
+
+  const sentBefore = [{ type: "text", text: "Refund 30 for this." }, blockOf(png())];
+  await runtime.send("s1", sentBefore, { idempotencyKey: "m2" });
+  expect(await chat.session.events("turn.started")).toHaveLength(2);
+  await runtime.forget("s1");
+  expect((await runtime.audit("s1")).valid).toBe(true);
+});
 
 it("verifies an export of the events of a release, which have no salt", async () => {
   const storage = await openStorage({ dataDir: await folderIn(3, format3) });
