@@ -271,6 +271,6 @@ export interface Workflow {
   limits: Limits;
   phrases?: Partial<Phrases>;
   route?(view: RouteView): Route | undefined;
-  conflict?(results: JsonObject, given: JsonObject): string | Disagreement | undefined;
+  conflict?(results: JsonObject, given?: Partial<JsonObject>): string | Disagreement | undefined;
   standIn?: StandInRules;
 }
