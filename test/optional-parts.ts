@@ -6,6 +6,7 @@ export const TESTS_THAT_NEED = {
   "src/workflows/support": [
     "workflows/support.",
     "workflows/support-chat.",
+    "cli/attachments.",
     "cli/audit.",
     "cli/chat.",
     "cli/main.",
@@ -22,6 +23,8 @@ export const TESTS_THAT_NEED = {
     "evals/own-suites.",
     "evals/run/paid.",
     "examples/chat-route.",
+    "runtime/storage/pooler.",
+    "runtime/storage/privileges.",
     "studio.studio.",
   ],
   "src/workflows/procurement": [
@@ -33,7 +36,14 @@ export const TESTS_THAT_NEED = {
     "docs/",
   ],
   "src/mcp": ["mcp/", "docs/"],
-  "src/worker": ["worker/", "chaos/", "console/queue.", "docs/"],
+  "src/worker": [
+    "worker/",
+    "chaos/",
+    "console/queue.",
+    "runtime/storage/pooler.",
+    "runtime/storage/privileges.",
+    "docs/",
+  ],
   "src/a2a": ["a2a/", "docs/"],
   "src/console": ["console/", "a2a/", "docs/"],
 };
