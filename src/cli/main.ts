@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../contracts/errors.js";
 import { runExitHooks } from "../runtime/exit-hooks.js";
@@ -40,7 +40,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 try {
   if (existsSync(".env")) process.loadEnvFile();
+  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   const program = new Command("baton")
+    .version(version)
     .description("Multi-agent work in which a handoff is a small, typed contract.")
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error/, "baton"))) })

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { countTokens } from "../../src/packets/tokens.js";
 import { commandLine, EXAMPLE, failure } from "./baton.js";
 
@@ -33,6 +34,10 @@ test("help lists the commands, each of which loads, and a command has help of it
     stdout: expect.stringMatching(/^Usage: baton run .*--session.*--json/s),
     stderr: "",
   });
+});
+
+test("--version gives the package's version", async () => {
+  expect(await baton("--version")).toEqual({ code: 0, stdout: `${manifest.version}\n`, stderr: "" });
 });
 
 test.each([[["--help"]], [["pack", EXAMPLE]]])(

@@ -31,7 +31,7 @@ const ADDITIONS: [file: string, after: RegExp, text: string][] = [
 
 async function makeFork() {
   const root = await emptyDir();
-  await cp("src", join(root, "src"), { recursive: true });
+  for (const name of ["src", "package.json"]) await cp(name, join(root, name), { recursive: true });
   await symlink(resolve("node_modules"), join(root, "node_modules"), "junction");
   for (const [file, after, text] of ADDITIONS) {
     const path = join(root, "src", file);

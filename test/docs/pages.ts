@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 const paths = [
   "README.md",
   "README.zh-CN.md",
+  "CHANGELOG.md",
   ...readdirSync("docs", { recursive: true }).map((name) => `docs/${name}`),
 ];
 
