@@ -51,6 +51,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
     step.config.signal?.throwIfAborted();
     if (objection) return { status: "failed", outcome: objection };
     await listRun(effect, argsDigest, step);
+    await step.config.configurable?.stopIfCancelled?.();
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
     if (isOurs) return run(step, effect, definition, args);
     claim = await claims.find(effect.id);

@@ -10,12 +10,15 @@ export async function isToBeCancelled(requests: Requests, sessionId: string): Pr
   return Boolean((await requests.find(cancellationOf(sessionId)))?.body);
 }
 
-/** Aborts `cancel` once any process has asked for the session to be cancelled. Returns how to stop watching. */
+/** Aborts `cancel`, and throws, if any process has asked for the session to be cancelled. */
+export async function stopIfCancelled(requests: Requests, sessionId: string, cancel: AbortController) {
+  if (await isToBeCancelled(requests, sessionId)) cancel.abort();
+  cancel.signal.throwIfAborted();
+}
+
+/** Looks for a cancellation until the function that it returns is called. A look that fails is made up for by the next. */
 export function watchForCancellation(requests: Requests, sessionId: string, cancel: AbortController) {
-  // A look that fails is made up for by the next.
-  const look = async () => {
-    if (await isToBeCancelled(requests, sessionId).catch(() => false)) cancel.abort();
-  };
+  const look = () => stopIfCancelled(requests, sessionId, cancel).catch(() => {});
   const timer = setInterval(look, POLL_MS).unref();
   return () => clearInterval(timer);
 }

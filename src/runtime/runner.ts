@@ -5,7 +5,7 @@ import type { Workflow } from "../contracts/workflow.js";
 import { raisedIn } from "../ledger/events.js";
 import { lapsesIn } from "../nodes/human/lapses.js";
 import { mayBeUnannounced, UNANNOUNCED } from "./announcer.js";
-import { isToBeCancelled, watchForCancellation } from "./cancellation.js";
+import { isToBeCancelled, stopIfCancelled, watchForCancellation } from "./cancellation.js";
 import { asRunOf } from "./enclosing-run.js";
 import { GoneError, type Host } from "./host.js";
 import { refreshListing } from "./listing.js";
@@ -93,7 +93,11 @@ export class Runner {
       throw error;
     }
 
-    const thread = host.threadOf(stored, { signal: options.signal, cancelled: cancel.signal });
+    const thread = host.threadOf(stored, {
+      signal: options.signal,
+      cancelled: cancel.signal,
+      stopIfCancelled: () => stopIfCancelled(requests, sessionId, cancel),
+    });
     this.workflow = thread.parts.workflow;
     await host.noteVersions(this.workflow);
     if (options.leaveNewer) await refuseIfNewer(stored, this.workflow, sessions);

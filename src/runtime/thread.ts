@@ -21,6 +21,8 @@ export interface Signals {
   signal?: AbortSignal;
   /** Stops a run at once. */
   cancelled?: AbortSignal;
+  /** Throws if a cancellation is stored, which `cancelled` tells only at its next look. */
+  stopIfCancelled?(): Promise<void>;
 }
 
 interface Hooks extends Signals {
@@ -126,7 +128,7 @@ export class Thread {
     callbacks = this.hooks.callbacks,
     kept: KeptRounds[] = [],
   ): Promise<void> {
-    const { signal, cancelled, wake } = this.hooks;
+    const { signal, cancelled, stopIfCancelled, wake } = this.hooks;
     const effects: Promise<unknown>[] = [];
     const configurable = {
       ...this.config.configurable,
@@ -134,6 +136,7 @@ export class Thread {
       onLateOutcome: wake,
       onToken: this.onToken,
       cancelled,
+      stopIfCancelled,
       roundStore: roundStore(this.checkpointer, kept),
     };
     // LangGraph never takes its listener off a signal, and a server's signal outlives any number of runs.
