@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { TaskState } from "@a2a-js/sdk";
 import { expect, test } from "vitest";
 import { inOrder, proposing } from "../fixtures/team.js";
 import { until } from "../fixtures/until.js";
@@ -125,6 +127,37 @@ test("cancelling the caller's session withdraws what the remote's staff were ask
 
   expect(await remote.sessions()).toMatchObject([{ status: "cancelled" }]);
   expect(await remote.runtime.inbox()).toEqual([]);
+});
+
+test("a cancellation reaches a task that the remote is still storing", async () => {
+  let store: () => void;
+  const context = () => new Promise((resolve) => (store = () => resolve({})));
+  const remote = await served(undefined, { offer: { context } });
+  const caller = callerOf(remote.url);
+  const begun = caller.begin();
+  await until(() => store);
+
+  const cancelled = caller.runtime().cancel("s1");
+  await begun;
+  // Time for a listing that does not wait to find nothing.
+  await Promise.race([cancelled, sleep(500)]);
+  store();
+  await cancelled;
+
+  expect(await remote.sessions()).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("a remote task with an effect in doubt is cancelled, and its staff are still asked", async () => {
+  const remote = await served(undefined, { effect: { run: () => Promise.reject(new Error("No line.")) } });
+  const caller = callerOf(remote.url);
+  await caller.begin();
+  await remote.decide("approve");
+  await caller.runtime().cancel("s1");
+
+  const [{ sessionId, reason }] = await remote.runtime.inbox();
+  const task = await (await remote.clientOf("shop")).getTask({ id: sessionId });
+  expect(reason).toBe("in_doubt");
+  expect(task.status.state).toBe(TaskState.TASK_STATE_CANCELED);
 });
 
 test("a cancellation that does not get through says so, and can be repeated", async () => {

@@ -7,7 +7,9 @@ import type { SessionView } from "../../runtime/views.js";
 const ACCEPTED = { ack: { accepted: true } };
 
 /** A session's state in A2A's terms, and the parts that tell of it. Nothing of staff's questions is among them. */
-export function statusOf({ status, reply, result }: SessionView, events: readonly LedgerEvent[]) {
+export function statusOf({ reply, result, ...view }: SessionView, events: readonly LedgerEvent[]) {
+  // A cancelled session is listed as waiting while an effect is in doubt, but its task is over.
+  const status = events.some(({ type }) => type === "session.cancelled") ? "cancelled" : view.status;
   const said = reply ? [{ text: reply }] : [];
   if (status === "queued") return { state: "TASK_STATE_SUBMITTED", parts: [{ data: ACCEPTED }] };
   if (status === "running") return { state: "TASK_STATE_WORKING", parts: [{ data: ACCEPTED }] };

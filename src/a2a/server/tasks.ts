@@ -100,6 +100,8 @@ export class Tasks {
     if (!contextId || status || statusTimestampAfter)
       throw new UnsupportedOperationError("Tasks are listed by contextId, and by nothing else.");
     const { pageSize, pageToken } = parseInput(Paging, request, "The page");
+    // A caller that gave up on a message lists tasks to cancel it, so one that is being stored must be among them.
+    await this.runs.storing.waitForUnlock();
     const { kept } = await this.sessionsIn(parseInput(ContextId, contextId, "The contextId"));
     const end = Number(pageToken) + pageSize;
     const page = kept.toReversed().slice(Number(pageToken), end);
@@ -128,8 +130,6 @@ export class Tasks {
     if (state === TaskState.TASK_STATE_CANCELED) return task;
     if (!isUnderWay(state) && state !== TaskState.TASK_STATE_INPUT_REQUIRED)
       throw new TaskNotCancelableError(`Task ${id} has ended.`);
-    if ((await runtime.read(id)).pending.some(({ reason }) => reason === "in_doubt"))
-      throw new TaskNotCancelableError(`Staff have yet to say whether an effect of task ${id} took hold.`);
     this.runs.abort(id);
     await runtime.cancel(id);
     return this.get(id);
