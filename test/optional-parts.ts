@@ -44,6 +44,6 @@ export const TESTS_THAT_NEED = {
     "runtime/storage/privileges.",
     "docs/",
   ],
-  "src/a2a": ["a2a/", "docs/"],
-  "src/console": ["console/", "a2a/", "docs/"],
+  "src/a2a": ["a2a/", "chaos/", "docs/"],
+  "src/console": ["console/", "a2a/", "chaos/", "docs/"],
 };

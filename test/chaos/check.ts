@@ -1,39 +1,106 @@
-import { notesIn } from "../crash/payout.js";
+import { ONE_APPROVER_UP_TO } from "./workflows.js";
 
-/** Says what is wrong with each session. Effects are counted in the outbox, and approvals by their receipts. */
-export async function* faultsIn(sessions, { runtime, storage, accepted, doubted }) {
-  const outbox = notesIn("outbox");
-  for (const { id, effect } of sessions) {
-    const stored = await storage.sessions.find(id);
-    if (!stored) {
-      yield `${id} is lost`;
-      continue;
+/** Says what is wrong with each session, and with those that it set off at the bank. */
+export async function* faultsIn(plans, people) {
+  const { runtime, storage, fleet, accepted, doubted, cancelled, outbox, steps } = people;
+  const recordOf = async (id, plan) => ({
+    id,
+    plan,
+    status: (await storage.sessions.find(id)).status,
+    ...(await runtime.audit(id)),
+    paid: outbox.of(id).length,
+    steps: steps.of(id),
+    accepted: accepted.get(id) ?? [],
+    doubt: doubted.get(id),
+    // The bank hears of a cancellation some time after it is stored, and before the call returns.
+    cancelled: cancelled.has(plan.id) && {
+      ...cancelled.get(plan.id),
+      ...(id !== plan.id && { stored: Infinity }),
+    },
+  });
+
+  const atBank = new Map(plans.map((plan) => [plan, []]));
+  const sql = "SELECT DISTINCT session_id AS id FROM baton.requests WHERE session_id LIKE 'a2a-%'";
+  for (const { id } of await fleet.server.query(sql)) atBank.get(await people.planOf(id)).push(id);
+
+  for (const [plan, ids] of atBank) {
+    if (!(await storage.sessions.find(plan.id))) yield `${plan.id} is lost`;
+    else {
+      const [own, ...remote] = await Promise.all([plan.id, ...ids].map((id) => recordOf(id, plan)));
+      yield* faultsOf(own, remote);
     }
-    const { events, problem } = await runtime.audit(id);
-    const all = (type) => events.filter((event) => event.type === type);
-    const paid = outbox.filter(({ sessionId }) => sessionId === id).length;
-    const [winner, ...alsoWon] = accepted.get(id) ?? [];
-    const isApproved = winner?.type === "approve";
-    const recorded = all("decision.made").filter(({ payload }) => payload.decision.type !== "answer");
-    const isDone = all("effect.settled").at(-1)?.payload.effect.status === "done";
-
-    const faults = {
-      [`is stuck as ${stored.status}`]: stored.status !== "done",
-      [`has a broken chain: ${problem}`]: problem,
-      [`was paid ${paid} times`]: paid > 1,
-      "was paid without an approval": paid > 0 && !isApproved,
-      "was approved and not paid, and nobody was asked": isApproved && paid === 0 && !doubted.has(id),
-      "was in doubt over an idempotent effect": effect === "refund" && doubted.has(id),
-      "had two winning decisions": alsoWon.length > 0,
-      "has a ledger that names another decision":
-        recorded.length !== 1 ||
-        recorded[0].actor !== winner?.by ||
-        recorded[0].payload.decision.type !== winner.type,
-      "has a ledger that disagrees with the outbox": isDone !== paid > 0,
-      "has a doubled event": ["turn.started", "intake.read", "effect.proposed"].some(
-        (type) => all(type).length > 1,
-      ),
-    };
-    for (const [fault, holds] of Object.entries(faults)) if (holds) yield `${id} ${fault}`;
   }
+}
+
+/** Effects are counted in the outbox, approvals by their receipts, and what ran by the workflow's own notes. */
+export function faultsOf(own, remote = []) {
+  const named = (name, ...tables) =>
+    tables.flatMap(Object.entries).flatMap(([fault, holds]) => (holds ? `${name} ${fault}` : []));
+  return [
+    ...named(own.id, ofSession(own), own.plan.workflow === "desk" ? ofCaller(own, remote) : ofPayment(own)),
+    ...remote.flatMap((each) => named(`${own.id}'s ${each.id}`, ofSession(each), ofPayment(each))),
+  ];
+}
+
+const eventsOf = ({ events }, type) => events.filter((event) => event.type === type);
+const isRejected = ({ accepted }) => accepted.some(({ type }) => type === "reject");
+
+function ofSession(record) {
+  const { id, plan, status, events, problem, cancelled } = record;
+  const isOwn = id === plan.id;
+  const mayEndAs = cancelled
+    ? ["cancelled", !isOwn && "done"]
+    : ["done", isOwn && plan.workflow === "desk" && "failed"];
+  const [end] = eventsOf(record, "session.cancelled");
+  const once = ["turn.started", "intake.read", "effect.proposed", "session.cancelled"];
+  return {
+    [`is stuck as ${status}`]: !mayEndAs.includes(status),
+    [`has a broken chain: ${problem}`]: problem,
+    "has a doubled event": once.some((type) => eventsOf(record, type).length > 1),
+    [`could not be cancelled: ${cancelled?.refusal}`]: isOwn && cancelled && !cancelled.returned,
+    "handed off after its cancellation":
+      end && events.some(({ type, sequence }) => type === "handoff.sent" && sequence > end.sequence),
+  };
+}
+
+function ofCaller({ status, cancelled }, remote) {
+  return {
+    [`set off ${remote.length} remote tasks`]: remote.length > 1 || (remote.length === 0 && !cancelled),
+    "failed, though the bank did not say no": status === "failed" && !remote.some(isRejected),
+  };
+}
+
+function ofPayment(record) {
+  const { plan, paid, steps, accepted, doubt, cancelled } = record;
+  const approvers = new Set(accepted.flatMap(({ type, by }) => (type === "approve" ? by : [])));
+  const needed = plan.amount > ONE_APPROVER_UP_TO ? 2 : 1;
+  const isApproved = approvers.size >= needed && !isRejected(record);
+  const recorded = eventsOf(record, "decision.made")
+    .map(({ payload }) => payload.decision)
+    .filter(({ type, by }) => type !== "answer" && by !== "supervisor");
+  const inWords = (decisions) => decisions.map(({ type, by }) => `${by} ${type}`).join();
+  const ended = eventsOf(record, "effect.settled").at(-1)?.payload.effect;
+
+  const started = steps.find(({ step }) => step === "before-effect");
+  // The precondition is the last of a workflow's code to run before the effect is claimed.
+  const cleared = steps.findLast(
+    ({ step, pid, at }) => step === "past precondition" && pid === started?.pid && at <= started.at,
+  );
+  const timedOut = (why) => why?.includes("no answer came");
+  const isExcused = doubt || cancelled || (plan.hang?.at === "precondition" && timedOut(ended?.outcome));
+  return {
+    [`was paid ${paid} times`]: paid > 1,
+    [`ran with ${approvers.size} of ${needed} approvers`]: (started || paid > 0) && !isApproved,
+    "ended with no decision": !isApproved && !isRejected(record) && !cancelled,
+    "was approved and not paid, and nobody was asked": isApproved && paid === 0 && !isExcused,
+    "was in doubt over an idempotent effect":
+      plan.effect === "refund" && doubt && !cancelled && !timedOut(doubt),
+    "had two winning decisions": new Set(accepted.map((each) => each.escalationId)).size < accepted.length,
+    // A cancellation may overtake a decision that is stored, but then nothing may run.
+    "has a ledger that names other decisions":
+      inWords(recorded) !== inWords(cancelled && !started ? accepted.slice(0, recorded.length) : accepted),
+    "has a ledger that disagrees with the outbox": (ended?.status === "done") !== paid > 0,
+    "started its effect after its cancellation":
+      cancelled && (started?.at > cancelled.returned || cleared?.at >= cancelled.stored),
+  };
 }

@@ -6,7 +6,7 @@ import { spawnWorker } from "../worker/worker-process.js";
 const AIM_MS = 5000;
 const DOWN_MS = 2000;
 
-/** The workers and their database, the faults that can befall them, and a count of those that did. */
+/** The workers, the remote and their database, the faults that can befall them, and a count of those that did. */
 export class Fleet {
   landed = {
     kills: 0,
@@ -16,6 +16,7 @@ export class Fleet {
     locksLost: 0,
     restarts: 0,
     sessionsAtRestart: 0,
+    remoteKills: 0,
   };
   longestTakeoverMs = 0;
   /** Every worker that was started, the killed ones too. */
@@ -23,11 +24,14 @@ export class Fleet {
   /** A killed worker's sessions that no runner has taken over yet. */
   orphans = [];
 
-  constructor(server, script, env, { workers, sweep }) {
-    this.server = server;
+  constructor(server, remote, script, env, { workers, sweep }) {
+    Object.assign(this, { server, remote });
     this.spawn = () => {
       const name = `worker-${this.all.length}`;
-      const worker = spawnWorker(script, { ...env, PGAPPNAME: name }, ["--sweep", sweep]);
+      const worker = spawnWorker(script, { ...env, REMOTE_ORIGIN: remote.origin, PGAPPNAME: name }, [
+        "--sweep",
+        sweep,
+      ]);
       this.all.push(Object.assign(worker, { name }));
       return worker;
     };
@@ -36,6 +40,21 @@ export class Fleet {
 
   async ready() {
     while (!this.live.every(({ has, child }) => has("started") || child.exitCode !== null)) await sleep(50);
+    await this.remote.ready;
+  }
+
+  isAlive(pid) {
+    return [...this.live, this.remote].some(({ child }) => child.pid === pid && child.exitCode === null);
+  }
+
+  async killRemote() {
+    await this.remote.ready;
+    const deadline = performance.now() + AIM_MS;
+    const sql = "SELECT id FROM baton.sessions WHERE workflow = 'bank' AND status = 'running'";
+    while ((await this.server.query(sql)).length === 0 && performance.now() < deadline) await sleep(20);
+    await this.remote.stop("SIGKILL");
+    this.remote.start();
+    this.landed.remoteKills += 1;
   }
 
   async kill(place) {
@@ -88,10 +107,14 @@ export class Fleet {
     this.orphans = this.orphans.filter((each) => !orphans.includes(each) || isLeft(each));
   }
 
-  /** Returns how each worker that was never killed has ended. */
-  stop(signal) {
-    for (const { child } of this.live) child.kill(signal);
-    return Promise.all(this.live.map(({ exited }) => exited));
+  /** Returns how each process that was never killed has ended, unless it ended well. */
+  async stop(signal) {
+    const all = [...this.live, this.remote];
+    for (const { child } of all) child.kill(signal);
+    const codes = await Promise.all(all.map(({ exited }) => exited));
+    return all.flatMap(({ name = "the remote", stderr }, index) =>
+      codes[index] === 0 ? [] : `${name} ended with ${codes[index]}: ${stderr}`,
+    );
   }
 
   async busyWorkerFrom(place) {

@@ -16,6 +16,7 @@ const options = new Command("npm run chaos --")
   .option("--kills <n>", "times that a worker gets SIGKILL", wholeNumber, 20)
   .option("--drops <n>", "times that all of a worker's connections are ended", wholeNumber, 20)
   .option("--restarts <n>", "times that the server is crashed and started again", wholeNumber, 2)
+  .option("--remote-kills <n>", "times that the remote agent gets SIGKILL", wholeNumber, 5)
   .parse()
   .opts();
 
@@ -30,7 +31,7 @@ if (faults.length > 0) {
   process.exitCode = 1;
 } else {
   console.log(
-    `${options.sessions} sessions: none lost or stuck, no effect doubled or unapproved, every chain valid.`,
+    `${options.sessions} sessions: none lost or stuck, no effect doubled, unapproved or started once cancelled, every chain valid.`,
   );
   rmSync(dataDir, { recursive: true });
 }

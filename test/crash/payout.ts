@@ -90,6 +90,8 @@ export const modelCallsOf = (id) =>
 
 export const isHeld = (id) => existsSync(inDataDir(`${id}.held`));
 
+export const markHeld = (id) => writeFileSync(inDataDir(`${id}.held`), "");
+
 export const release = (id) => writeFileSync(inDataDir(`${id}.released`), "");
 
 async function holdIfAsked(place, { id, holdAt, delayMs }) {
@@ -101,6 +103,6 @@ async function holdIfAsked(place, { id, holdAt, delayMs }) {
 export async function hold(id) {
   if (isHeld(id)) return;
   const released = inDataDir(`${id}.released`);
-  writeFileSync(inDataDir(`${id}.held`), "");
+  markHeld(id);
   while (!existsSync(released)) await sleep(20);
 }
