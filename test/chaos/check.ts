@@ -86,6 +86,8 @@ function ofPayment(record) {
   const cleared = steps.findLast(
     ({ step, pid, at }) => step === "past precondition" && pid === started?.pid && at <= started.at,
   );
+  // A cancellation can miss a remote task, as docs/a2a.md says. One that has heard of it is held to it.
+  const isToldOf = cancelled && (record.id === plan.id || eventsOf(record, "session.cancelled").length > 0);
   const timedOut = (why) => why?.includes("no answer came");
   const isExcused = doubt || cancelled || (plan.hang?.at === "precondition" && timedOut(ended?.outcome));
   return {
@@ -95,12 +97,13 @@ function ofPayment(record) {
     "was approved and not paid, and nobody was asked": isApproved && paid === 0 && !isExcused,
     "was in doubt over an idempotent effect":
       plan.effect === "refund" && doubt && !cancelled && !timedOut(doubt),
-    "had two winning decisions": new Set(accepted.map((each) => each.escalationId)).size < accepted.length,
-    // A cancellation may overtake a decision that is stored, but then nothing may run.
+    // A cancellation may overtake a stored decision, which frees its place for another. But then nothing may run.
+    "had two winning decisions":
+      !(cancelled && !started) && new Set(accepted.map((each) => each.escalationId)).size < accepted.length,
     "has a ledger that names other decisions":
       inWords(recorded) !== inWords(cancelled && !started ? accepted.slice(0, recorded.length) : accepted),
     "has a ledger that disagrees with the outbox": (ended?.status === "done") !== paid > 0,
     "started its effect after its cancellation":
-      cancelled && (started?.at > cancelled.returned || cleared?.at >= cancelled.stored),
+      isToldOf && (started?.at > cancelled.returned || cleared?.at >= cancelled.stored),
   };
 }
