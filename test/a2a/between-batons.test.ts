@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskState } from "@a2a-js/sdk";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { inOrder, proposing } from "../fixtures/team.js";
 import { until } from "../fixtures/until.js";
-import { callerOf, losingFirst, served } from "./served.js";
+import { callerOf, holdingFirst, losingFirst, served } from "./served.js";
 
 test("while the remote waits for its staff, the caller's staff are told, and looking again repeats nothing", async () => {
   const remote = await served();
@@ -139,12 +139,29 @@ test("a cancellation reaches a task that the remote is still storing", async () 
 
   const cancelled = caller.runtime().cancel("s1");
   await begun;
-  // Time for a listing that does not wait to find nothing.
+  // A cancellation that did not wait for the task would end in this time, having found nothing.
   await Promise.race([cancelled, sleep(500)]);
   store();
   await cancelled;
 
   expect(await remote.sessions()).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("a message that arrives after its cancellation starts nothing", async () => {
+  const run = vi.fn(() => proposing(250));
+  const remote = await served(run);
+  const caller = callerOf(remote.url);
+  const held = holdingFirst("SendMessage");
+  const begun = caller.begin();
+  await until(() => held.deliver);
+
+  await caller.runtime().cancel("s1");
+  await begun;
+  const { result } = await (await held.deliver()).json();
+
+  expect(result.task.status.state).toBe("TASK_STATE_CANCELED");
+  expect(await remote.sessions()).toMatchObject([{ status: "cancelled" }]);
+  expect(run).not.toHaveBeenCalled();
 });
 
 test("a remote task with an effect in doubt is cancelled, and its staff are still asked", async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { SendMessageRequest } from "@a2a-js/sdk";
 import { onTestFinished, vi } from "vitest";
 import { connect } from "../../src/a2a/client/connect.js";
@@ -73,4 +74,17 @@ export function losingFirst(method) {
     isLost = true;
     throw new TypeError("fetch failed");
   });
+}
+
+/** Keeps the first call of a method from the server until `deliver`, which comes through even if its caller has left. */
+export function holdingFirst(method) {
+  const real = fetch;
+  const held = { deliver: undefined };
+  vi.spyOn(globalThis, "fetch").mockImplementation(async (address, init) => {
+    if (held.deliver || !String(init?.body).includes(`"method":"${method}"`)) return real(address, init);
+    held.deliver = () => real(address, { ...init, signal: undefined });
+    await once(init.signal, "abort");
+    throw init.signal.reason;
+  });
+  return held;
 }

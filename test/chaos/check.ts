@@ -86,8 +86,6 @@ function ofPayment(record) {
   const cleared = steps.findLast(
     ({ step, pid, at }) => step === "past precondition" && pid === started?.pid && at <= started.at,
   );
-  // A cancellation can miss a remote task, as docs/a2a.md says. One that has heard of it is held to it.
-  const isToldOf = cancelled && (record.id === plan.id || eventsOf(record, "session.cancelled").length > 0);
   const timedOut = (why) => why?.includes("no answer came");
   const isExcused = doubt || cancelled || (plan.hang?.at === "precondition" && timedOut(ended?.outcome));
   return {
@@ -104,6 +102,6 @@ function ofPayment(record) {
       inWords(recorded) !== inWords(cancelled && !started ? accepted.slice(0, recorded.length) : accepted),
     "has a ledger that disagrees with the outbox": (ended?.status === "done") !== paid > 0,
     "started its effect after its cancellation":
-      isToldOf && (started?.at > cancelled.returned || cleared?.at >= cancelled.stored),
+      cancelled && (started?.at > cancelled.returned || cleared?.at >= cancelled.stored),
   };
 }

@@ -65,6 +65,9 @@ export async function delegate(
 /** Cancels what the agent still has open for the envelope's role and session. */
 export async function cancel(remote: Remote, envelope: Envelope): Promise<void> {
   const agent = await connect(remote, AbortSignal.timeout(CANCEL_WITHIN_MS));
+  // The opening message may still be on its way. A Baton takes its id once, so after this it can start nothing.
+  if (agent.isBaton)
+    await send(agent, envelope, { messageId: openingIdOf(envelope), parts: [{ data: { withdrawn: true } }] });
   for (const { id, status } of await tasksOf(agent, envelope)) {
     if (isUnderWay(status?.state) || isInterrupted(status?.state))
       await agent.client.cancelTask(CancelTaskRequest.fromJSON({ id }));
@@ -80,7 +83,7 @@ const openingIdOf = ({ sessionId, firstHandoffId, handoffId }: Envelope) =>
 const hasMessage = ({ history }: Task, id: string) => history.some(({ messageId }) => messageId === id);
 
 /** The context's tasks, latest first. An agent that cannot list them has none to show. */
-async function tasksOf({ client }: Agent, envelope: Envelope): Promise<Task[]> {
+async function tasksOf({ client, isBaton }: Agent, envelope: Envelope): Promise<Task[]> {
   const contextId = contextIdOf(envelope);
   const request = { contextId, pageSize: 100, historyLength: 100, includeArtifacts: true };
   try {
@@ -88,7 +91,8 @@ async function tasksOf({ client }: Agent, envelope: Envelope): Promise<Task[]> {
     return tasks.filter((task) => task.contextId === contextId);
   } catch (error) {
     // The SDK reports an unknown method as a malformed request.
-    if (error instanceof UnsupportedOperationError || error instanceof RequestMalformedError) return [];
+    const cannotList = error instanceof UnsupportedOperationError || error instanceof RequestMalformedError;
+    if (cannotList && !isBaton) return [];
     throw error;
   }
 }

@@ -16,7 +16,7 @@ import type { Receipt } from "../../runtime/mailbox.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Storage } from "../../runtime/storage/storage.js";
 import type { Offer } from "../offers.js";
-import { isUnderWay } from "../wire.js";
+import { fieldIn, isUnderWay } from "../wire.js";
 import { readMessage } from "./read-message.js";
 import type { Runs } from "./runs.js";
 import { asksToConfirm, statusOf } from "./status-of.js";
@@ -100,8 +100,6 @@ export class Tasks {
     if (!contextId || status || statusTimestampAfter)
       throw new UnsupportedOperationError("Tasks are listed by contextId, and by nothing else.");
     const { pageSize, pageToken } = parseInput(Paging, request, "The page");
-    // A caller that gave up on a message lists tasks to cancel it, so one that is being stored must be among them.
-    await this.runs.storing.waitForUnlock();
     const { kept } = await this.sessionsIn(parseInput(ContextId, contextId, "The contextId"));
     const end = Number(pageToken) + pageSize;
     const page = kept.toReversed().slice(Number(pageToken), end);
@@ -118,6 +116,7 @@ export class Tasks {
     parseInput(MessageId, message?.messageId, "The messageId");
     const stored = await this.runs.storing.runExclusive(() => this.store(message as Message));
     if ("status" in stored) return stored;
+    if (fieldIn(message?.parts ?? [], "withdrawn") === true) return this.cancel(stored.sessionId);
     const running = this.runs.run(stored);
     if (!configuration?.returnImmediately) await running;
     return this.get(stored.sessionId, configuration?.historyLength);
