@@ -61,8 +61,6 @@ it.each(pages.filter((page) => commandsOf(page).length > 0 && !page.path.include
     for (const line of commandsOf(page)) {
       const command = line
         .replace(/^(npm run -s baton --|baton) /, `node '${main}' `)
-        // Whole suites are played by their workflows' tests.
-        .replace(/ eval \S+/, "$& --limit 3")
         .replace("QUESTION_ID", output.match(/q-[\da-f]{12}/g)?.at(-1) ?? "");
       output += await shellIn(copy)("bash", "-c", `${settings}; echo Hello. | ${command}`);
       // A bundle knows no workflow that is written after it.

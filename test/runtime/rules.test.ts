@@ -207,7 +207,7 @@ it("keeps the rules through any order of returns, decisions, messages, deadlines
       expect(ran.filter(({ id }) => !outcomes.has(id))).toEqual([]);
     },
   );
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 25) });
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 40) });
 
   expect([...reached]).toEqual(
     expect.arrayContaining([

@@ -15,12 +15,12 @@ const TALK = [
 ];
 
 // On a server, since LangGraph's saver in memory reads every earlier checkpoint to load one.
-it("a chat has prompts no larger at turn 50 than at turn 10, and budgets that start afresh", async () => {
+it("a chat has prompts no larger at turn 100 than at turn 10, and budgets that start afresh", async () => {
   const storage = await openStorage({ databaseUrl: await freshDatabaseUrl() });
   onTestFinished(storage.close);
   const session = sessionOf(support, { rules: supportStandIn, storage });
   const largest = [];
-  for (let turn = 0; turn < 50; turn += 1) {
+  for (let turn = 0; turn < 100; turn += 1) {
     const text = TALK[turn % TALK.length];
     const { status } = await (turn === 0 ? session.start(text, { customerId: "c-207" }) : session.send(text));
     expect(status).toBe("done");
@@ -29,5 +29,5 @@ it("a chat has prompts no larger at turn 50 than at turn 10, and budgets that st
     );
   }
 
-  expect(Math.max(...largest.slice(45))).toBeLessThanOrEqual(Math.max(...largest.slice(5, 10)));
+  expect(Math.max(...largest.slice(95))).toBeLessThanOrEqual(Math.max(...largest.slice(5, 10)));
 });

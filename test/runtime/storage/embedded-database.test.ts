@@ -49,8 +49,8 @@ describe("the data folder's lock", () => {
 
   it("loses no write when processes race for a folder that does not exist yet", async () => {
     const dataDir = join(await emptyDir(), "new", "数据 folder");
-    expect(await race(2, { dataDir })).toEqual([0, 0]);
-    expect(await (await openNow(dataDir)).ledger.read("counted")).toHaveLength(10);
+    expect(await race(3, { dataDir })).toEqual([0, 0, 0]);
+    expect(await (await openNow(dataDir)).ledger.read("counted")).toHaveLength(15);
     expect(await readdir(dataDir)).toEqual(["database"]);
   });
 });
