@@ -79,6 +79,8 @@ test.each([
   [["run", "support", "broken.jsonl", "--json"], /broken.jsonl, line 3 is not valid JSON/],
   [["run", "support", "two.jsonl"], /two.jsonl holds 2 conversations/],
   [["run", "support", "context.json"], /context.json, context: customerId: .*expected string/],
+  [["run", "support", EXAMPLE, "--context", '{"customerId":7}'], /--context: customerId: .*expected string/],
+  [["run", "support", EXAMPLE, "--context", "c-207"], /--context is not JSON: c-207/],
   [["run", "sport", EXAMPLE], /There is no workflow "sport". There are: support/],
   [["decide", "q-1", "approve"], /required option '--as <name>'/],
   [["send", "s1", " "], /The message: must not be empty/],

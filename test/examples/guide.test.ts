@@ -7,7 +7,7 @@ import { packet } from "../../examples/guide/packet.js";
 import { bikesDesk } from "../../examples/guide/workflows/bikes/desk.js";
 import { bookings, findBooking, refunds } from "../../examples/guide/workflows/bikes/shop.js";
 import { bikesTeam } from "../../examples/guide/workflows/bikes/team.js";
-import { modelsFromEnv } from "../../src/index.js";
+import { memoryStorage, modelsFromEnv, Runtime } from "../../src/index.js";
 import { emptyDir } from "../fixtures/databases.js";
 import { inTurn, startOpenAiServer } from "../fixtures/openai-server.js";
 import { sessionOf } from "../fixtures/team.js";
@@ -142,4 +142,20 @@ it("tells staff of a refund, keeps it through a restart, and streams the next re
 
   expect(refunds).toMatchObject([REFUND]);
   expect(words).toBe(welcome.text);
+});
+
+it("the desk's stand-in refunds a deposit, and moves a booking on the customer's yes", async () => {
+  const desk = config.workflows.find(({ name }) => name === "bikes-desk");
+  const runtime = new Runtime({ workflows: [desk], storage: memoryStorage() });
+  const say = (content) =>
+    runtime.start("bikes-desk", { messages: [{ role: "user", content }], context: CUSTOMER });
+
+  const [{ id: escalationId }] = (await say("Please refund the deposit of BK-2041.")).pending;
+  await runtime.decide({ type: "approve", escalationId, by: "dana" });
+  const asked = await say("Move BK-2057 to Sunday");
+  const moved = await runtime.send(asked.sessionId, "yes");
+
+  expect(refunds).toMatchObject([REFUND]);
+  expect(asked.reply).toContain("Shall I move BK-2057 to Sunday?");
+  expect(moved.reply).toBe("BK-2057 is now for Sunday.");
 });

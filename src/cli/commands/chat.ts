@@ -1,11 +1,11 @@
 import { createInterface } from "node:readline";
 import { Command } from "commander";
-import { InputError, messageOf, parseInput } from "../../contracts/errors.js";
-import { parseJson } from "../../contracts/json.js";
+import { messageOf } from "../../contracts/errors.js";
 import { findWorkflow } from "../../runtime/host.js";
 import type { RunResult } from "../../runtime/run-result.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { type RunOptions, stream } from "../../runtime/stream.js";
+import { contextFor, contextOption } from "../context-flag.js";
 import { loadWorkflows, WORKFLOW_HELP } from "../load-workflows.js";
 import { showTurn } from "../show/run.js";
 import { bold, commandLine, dim, inline, type JsonFlag, warning } from "../terminal.js";
@@ -14,20 +14,18 @@ import { withRuntime } from "../with-runtime.js";
 export const chatCommand = new Command("chat")
   .description("hold a conversation at the terminal, as the user")
   .argument("<workflow>", WORKFLOW_HELP)
-  .option("--context <json>", 'what the caller vouches for, such as {"customerId":"c-207"}', "{}")
+  .addOption(contextOption())
   .option("--session <id>", "name the new session")
   .action(chat);
 
 interface ChatFlags extends JsonFlag {
-  context: string;
+  context?: string;
   session?: string;
 }
 
 /** Reads the user's lines and streams the replies. The database is free between turns, so staff can decide. */
 async function chat(workflow: string, { json, ...flags }: ChatFlags): Promise<void> {
-  const context = parseJson(flags.context);
-  if (context === undefined) throw new InputError(`--context is not JSON: ${flags.context}`);
-  parseInput(findWorkflow(await loadWorkflows(), workflow).context, context, "--context");
+  const context = contextFor(findWorkflow(await loadWorkflows(), workflow), flags.context);
 
   const isTerminal = Boolean(process.stdin.isTTY) && !json;
   const lines = createInterface({ input: process.stdin, output: isTerminal ? process.stdout : undefined });

@@ -3,6 +3,7 @@ import { InputError, parseInput } from "../../contracts/errors.js";
 import { toLangChain } from "../../contracts/parse-message.js";
 import { findWorkflow } from "../../runtime/host.js";
 import { SessionId } from "../../runtime/mailbox.js";
+import { contextFor, contextOption } from "../context-flag.js";
 import { drive } from "../drive.js";
 import { loadWorkflows, WORKFLOW_HELP } from "../load-workflows.js";
 import { enqueue, queueOption, wantsQueue } from "../queue-flag.js";
@@ -14,16 +15,17 @@ export const runCommand = new Command("run")
   .argument("<workflow>", WORKFLOW_HELP)
   .argument("<file>", "messages as JSON or JSON Lines, or one message as plain text")
   .option("--session <id>", "name the new session")
+  .addOption(contextOption())
   .addOption(queueOption())
-  .action(async (name: string, file: string, flags: JsonFlag & { session?: string }) => {
+  .action(async (name: string, file: string, flags: JsonFlag & { session?: string; context?: string }) => {
     const sessionId = parseInput(SessionId.optional(), flags.session, "--session");
-    const start = { ...(await readStart(name, file)), sessionId };
+    const start = { ...(await readStart(name, file, flags.context)), sessionId };
     if (wantsQueue(flags)) return enqueue((mailbox) => mailbox.start(name, start), flags);
     await drive((runtime) => runtime.start(name, start), { json: flags.json, create: true });
   });
 
 /** Refuses what it can before a database is opened, since making one takes seconds. */
-async function readStart(name: string, file: string) {
+async function readStart(name: string, file: string, contextFlag?: string) {
   const [conversation, ...more] = await readConversations(file);
   if (!conversation || more.length > 0) {
     throw new InputError(
@@ -31,7 +33,6 @@ async function readStart(name: string, file: string) {
     );
   }
 
-  const { messages, context, place } = conversation;
-  parseInput(findWorkflow(await loadWorkflows(), name).context, context ?? {}, `${place}, context`);
-  return { messages: messages.map(toLangChain), context };
+  const context = contextFor(findWorkflow(await loadWorkflows(), name), contextFlag, conversation);
+  return { messages: conversation.messages.map(toLangChain), context };
 }
