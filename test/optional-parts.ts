@@ -38,6 +38,7 @@ export const TESTS_THAT_NEED = {
   "src/mcp": ["mcp/", "docs/"],
   "src/worker": [
     "worker/",
+    "a2a/queue.",
     "chaos/",
     "console/queue.",
     "runtime/storage/pooler.",

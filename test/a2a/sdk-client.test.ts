@@ -67,6 +67,21 @@ test("one message id starts one task, however often and however fast it comes", 
   expect(await remote.runtime.inbox()).toHaveLength(1);
 });
 
+test("a caller whose context is slow to come holds up no other caller", async () => {
+  const slow = { release: undefined };
+  const context = ({ name }) =>
+    name === "shop" ? new Promise((resolve) => Object.assign(slow, { release: resolve })) : {};
+  const remote = await served(undefined, { offer: { context } });
+  const held = (await remote.clientOf("shop")).sendMessage(saying("Pay me."));
+  await until(() => slow.release);
+
+  const { status } = await (await remote.clientOf("rival")).sendMessage(saying("Pay me."));
+  slow.release({});
+  await held;
+
+  expect(status.state).toBe(TaskState.TASK_STATE_WORKING);
+});
+
 test("cancelling a running task stops its role", async () => {
   let signal: AbortSignal;
   const remote = await served((_, kit) => {

@@ -1,16 +1,13 @@
-import { Mutex } from "async-mutex";
 import type { Receipt } from "../../runtime/mailbox.js";
 import type { Backend } from "./tasks.js";
 
 /** The sessions that this process runs for A2A callers. A run outlives the request that began it. */
 export class Runs {
-  /** Messages are stored one at a time, so that two which arrive together do not get the same task. */
-  readonly storing = new Mutex();
   private readonly underWay = new Map<Promise<unknown>, { sessionId: string; stop: AbortController }>();
 
   constructor(private readonly backend: Backend) {}
 
-  /** It never rejects, since the request is stored and a sweep carries on a run that fails. */
+  /** The promise never rejects, since the request is stored and a sweep carries on a run that fails. */
   run(receipt: Receipt): Promise<unknown> {
     const { runtime, wake, signal: cutOff } = this.backend;
     const stop = new AbortController();

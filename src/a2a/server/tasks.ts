@@ -10,7 +10,7 @@ import { TaskNotCancelableError, TaskNotFoundError, UnsupportedOperationError } 
 import { z } from "zod";
 import type { Approver } from "../../contracts/approver.js";
 import { digest } from "../../contracts/digest.js";
-import { parseInput } from "../../contracts/errors.js";
+import { InputError, parseInput } from "../../contracts/errors.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import type { Receipt } from "../../runtime/mailbox.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -113,10 +113,18 @@ export class Tasks {
   }
 
   async send({ message, configuration }: SendMessageRequest): Promise<Task> {
-    parseInput(MessageId, message?.messageId, "The messageId");
-    const stored = await this.runs.storing.runExclusive(() => this.store(message as Message));
+    if (!message) throw new InputError("The request has no message.");
+    const messageId = parseInput(MessageId, message.messageId, "The messageId");
+    const given = message.taskId ? this.contextOf(message.taskId) : message.contextId;
+    const contextId = parseInput(ContextId, given || digest(messageId).slice(0, 32), "The contextId");
+    // All servers share the context's lock, so two messages that arrive together do not get the same task.
+    const stored = await this.backend.storage.withSession(
+      `${this.owner}.${contextId}`,
+      () => this.store(message, contextId),
+      { waitMs: Number.POSITIVE_INFINITY, signal: this.backend.signal },
+    );
     if ("status" in stored) return stored;
-    if (fieldIn(message?.parts ?? [], "withdrawn") === true) return this.cancel(stored.sessionId);
+    if (fieldIn(message.parts, "withdrawn") === true) return this.cancel(stored.sessionId);
     const running = this.runs.run(stored);
     if (!configuration?.returnImmediately) await running;
     return this.get(stored.sessionId, configuration?.historyLength);
@@ -135,11 +143,9 @@ export class Tasks {
   }
 
   /** Stores a message as a request, once for each message id. It returns a task if there is nothing to run. */
-  private async store(message: Message): Promise<Receipt | Task> {
+  private async store(message: Message, contextId: string): Promise<Receipt | Task> {
     const { runtime, storage } = this.backend;
     const { messageId, taskId } = message;
-    const given = taskId ? this.contextOf(taskId) : message.contextId || digest(messageId).slice(0, 32);
-    const contextId = parseInput(ContextId, given, "The contextId");
     const requestId = this.requestIdOf(contextId, messageId);
     const known = await storage.requests.find(requestId);
     if (known && !known.body) return this.get(known.sessionId);
@@ -148,11 +154,8 @@ export class Tasks {
     const reading = readMessage(message, this.caller.name, new Date().toISOString());
     if ("refusal" in reading) {
       const id = taskId || digest(requestId).slice(0, 32);
-      const said = {
-        messageId: digest(requestId),
-        role: "ROLE_AGENT",
-        parts: [{ data: { ack: reading.refusal } }],
-      };
+      const parts = [{ data: { ack: reading.refusal } }];
+      const said = { messageId: digest(requestId), role: "ROLE_AGENT", parts };
       return Task.fromJSON({ id, contextId, status: { state: "TASK_STATE_REJECTED", message: said } });
     }
     if (!taskId) {
