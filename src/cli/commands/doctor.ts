@@ -2,15 +2,8 @@ import { Command } from "commander";
 import { messageOf } from "../../contracts/errors.js";
 import { accountsFromEnv } from "../../runtime/approvers.js";
 import { readConfig } from "../config.js";
-import {
-  type CheckResult,
-  checkDatabase,
-  checkModel,
-  checkPackage,
-  failed,
-  note,
-  ok,
-} from "../doctor/checks.js";
+import { checkModel } from "../doctor/check-model.js";
+import { type CheckResult, checkDatabase, checkPackage, failed, note, ok } from "../doctor/checks.js";
 import { loadWorkflows } from "../load-workflows.js";
 import { type JsonFlag, printable, printJson, warning } from "../terminal.js";
 

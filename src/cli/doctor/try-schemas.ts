@@ -15,7 +15,7 @@ const MESSAGES = [
 
 /**
  * Sends each set of tools and schemas that the workflows would send, once, to the model that would get it. The
- * answers are not used, and no tool runs. It gives a line for each that did not get through.
+ * answers are not used, and no tool runs. `faults` has a line for each set that did not get through.
  */
 export async function trySchemas(workflows: readonly Workflow[], models: Models) {
   const faults: string[] = [];

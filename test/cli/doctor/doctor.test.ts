@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { checkModel } from "../../../src/cli/doctor/checks.js";
+import { checkModel } from "../../../src/cli/doctor/check-model.js";
 import { freshDataDir } from "../../fixtures/databases.js";
 import { startOpenAiServer } from "../../fixtures/openai-server.js";
 import { commandLine } from "../baton.js";
@@ -31,6 +31,12 @@ describe("the check of the model", () => {
     expect(found).toMatchObject({ status: "failed", outputMethod: method });
     expect(found.says).toContain(`Set BATON_OUTPUT_METHOD=${method}.`);
     expect((await examine(taking(method), { BATON_OUTPUT_METHOD: method })).status).toBe("ok");
+  });
+
+  it.each(["claude-sonnet-5", "antropic:claude-sonnet-5"])("says why %s alone is not used", async (name) => {
+    const { says } = await checkModel({ BATON_MODEL: name });
+
+    expect(says).toContain(`BATON_MODEL "${name}" names no provider`);
   });
 
   it("prefers a method by which the model also calls tools", async () => {
