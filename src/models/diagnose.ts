@@ -33,10 +33,10 @@ interface ClientError {
   cause?: ClientError;
   /** What an error event in a stream held. */
   error?: { error?: object };
-  /** AWS's. */
+  /** AWS's client keeps the status and the headers in these two. */
   $metadata?: { httpStatusCode?: number };
   $response?: { headers?: Record<string, string> };
-  /** Google's. The last two say why a reply has no content. */
+  /** Google's client has these three. The last two say why a reply has no content. */
   errorDetails?: { retryDelay?: string }[];
   blockReason?: string;
   finishReason?: string;
@@ -62,6 +62,11 @@ const ADVICE: [RegExp, string][] = [
   [
     /reasoning.(effort|value)|not support thinking/i,
     "Unset BATON_REASONING_EFFORT, set it to a value that the model takes, or change BATON_MODEL.",
+  ],
+  [
+    // A complaint about a schema may quote a key such as "image".
+    /^(?!.*schema).*\b(image|image_url|pdf|multimodal)\b/is,
+    "The model may not take an attachment. If it takes only text, give the role `readsAttachments: false`.",
   ],
   [
     /context.(length|window|size)|too (long|large)/i,
@@ -130,7 +135,7 @@ export function diagnose(thrown: unknown, chat?: BaseChatModel): Diagnosis {
     }
     return outOfReach("model_failure", "No usable reply came", `Check the server, and ${address}.`, 0);
   }
-  // The last two are how a server that checks its model's output, and does not constrain it, reports a bad one.
+  // A server that checks its model's output, and does not constrain it, reports a bad one by one of the two codes.
   if (
     status >= 500 ||
     [408, 409, 429].includes(status) ||
@@ -149,7 +154,7 @@ export function diagnose(thrown: unknown, chat?: BaseChatModel): Diagnosis {
   if (status === 403) {
     return outOfReach("model_setup", "The server refused access", `Check that ${key} may use BATON_MODEL.`);
   }
-  // Before any advice, since a model's name can hold a word such as "tool".
+  // An unknown model is looked for before any advice is given, since a model's name can hold a word such as "tool".
   if (UNKNOWN_MODEL.test(clues)) {
     return outOfReach("model_setup", "The server has no such model", `Check BATON_MODEL and ${address}.`);
   }

@@ -46,6 +46,16 @@ test("a server that has stopped is reported with the cause and the setting", asy
   expect((await ask(chat, question, QUICK)).detail).toMatch(/ECONNREFUSED.*OPENAI_BASE_URL/);
 });
 
+test.each([
+  ["image exceeds 5 MB maximum", "readsAttachments"],
+  ["Image is too large", "readsAttachments"],
+  ["image_url is only supported by certain models", "readsAttachments"],
+  ["The PDF specified was not valid", "readsAttachments"],
+  ["Invalid schema for function 'post': 'image' is not required", "BATON_OUTPUT_METHOD"],
+])("a 400 of %j names %s", (message, setting) => {
+  expect(diagnose(Object.assign(new Error(message), { status: 400 })).detail).toContain(setting);
+});
+
 test("Retry-After sets the least wait", () => {
   const error = Object.assign(new Error("429"), {
     status: 429,
