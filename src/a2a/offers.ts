@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Approver } from "../contracts/approver.js";
 import { parseInput } from "../contracts/errors.js";
-import { needingSdk } from "./needing-sdk.js";
+import { needingPackage } from "../models/providers/import-package.js";
 import type { Backend } from "./server/tasks.js";
 
 /** How `serve` offers one workflow as an agent. */
@@ -22,13 +22,13 @@ const Offers = z.record(
   }),
 );
 
-/** What serves the workflows that the flag and the config name. If they name none, the SDK is not loaded. */
+/** Gives a function that serves the workflows which the flag and the config name. If they name none, the SDK is not loaded. */
 export async function offerAgents(named: readonly string[] = [], configured: unknown = {}) {
   const offers: Record<string, Offer> = {
     ...Object.fromEntries(named.map((name) => [name, {}])),
     ...parseInput(Offers, configured, "The config's a2a"),
   };
   if (Object.keys(offers).length === 0) return undefined;
-  const { serveAgents } = await needingSdk(import("./server/routes.js"));
+  const { serveAgents } = await needingPackage("@a2a-js/sdk", "A2A", import("./server/routes.js"));
   return (backend: Backend) => serveAgents(offers, backend);
 }

@@ -4,7 +4,7 @@ import { parseInput } from "../contracts/errors.js";
 import type { RoleReturn } from "../contracts/return-packet.js";
 import { Duration } from "../contracts/time.js";
 import type { RoleKit } from "../contracts/workflow.js";
-import { needingSdk } from "./needing-sdk.js";
+import { needingPackage } from "../models/providers/import-package.js";
 
 const Remote = z.strictObject({
   /** The agent's address. Its card is `.well-known/agent-card.json` under it. */
@@ -27,7 +27,7 @@ export type RemoteAgentOptions = z.input<typeof Remote>;
 /** Spread this into a role's definition, and an A2A agent does that role's work. See docs/a2a.md. */
 export function remoteAgent(options: RemoteAgentOptions) {
   const remote = parseInput(Remote, options, "remoteAgent");
-  const load = () => needingSdk(import("./client/delegate.js"));
+  const load = () => needingPackage("@a2a-js/sdk", "A2A", import("./client/delegate.js"));
   return {
     // The result's type is left to the role's `returns`, against which review checks it.
     run: async (envelope: Envelope, { signal }: Pick<RoleKit, "signal">) =>

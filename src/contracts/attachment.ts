@@ -32,7 +32,7 @@ export type Attachment = z.infer<typeof Attachment>;
 
 /** Where the bytes are kept, once for each session that has them. */
 export interface Attachments {
-  /** Idempotent. */
+  /** Storing the same bytes again changes nothing. */
   put(sessionId: string, hash: string, bytes: Buffer): Promise<void>;
   get(sessionId: string, hash: string): Promise<Buffer | undefined>;
 }
@@ -62,19 +62,19 @@ export function markOf(attachment: Attachment): string {
   return `[${isImage(attachment) ? "image" : "file"} ${attachment.id}]`;
 }
 
-/** The attachments of them all, each once, in the place where it came last. */
+/** The attachments of several messages or results. One that is repeated keeps only its last place. */
 export function attachmentsOf(all: readonly WithAttachments[]): Attachment[] {
   const latestFirst = all.flatMap(({ attachments = [] }) => attachments).reverse();
   const seen = new Set<string>();
   return latestFirst.filter(({ hash }) => !seen.has(hash) && seen.add(hash)).reverse();
 }
 
-/** The field, to be spread. An empty one is left out, so that nothing is stored for it. */
+/** An `attachments` field to spread into an object. An empty list is left out, so that nothing is stored for it. */
 export function attaching(attachments: Attachment[] = []): Pick<WithAttachments, "attachments"> {
   return attachments.length > 0 ? { attachments } : {};
 }
 
-/** Why these are too many or too large for one message, if they are. */
+/** Says why attachments are too many or too large for one message, if they are. */
 export function whyOverLimit(attachments: readonly Attachment[] = []): string | undefined {
   const { attachmentsInMessage: count, attachmentBytesInMessage: bytes } = INPUT_LIMITS;
   const size = attachments.reduce((sum, each) => sum + each.size, 0);

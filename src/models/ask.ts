@@ -26,7 +26,7 @@ export interface Question<T> extends CacheHints {
   mayTalk?: boolean;
   /** With `mayTalk`, the call streams, and this gets the answer's `text` piece by piece as it is written. */
   onText?(piece: string): void;
-  /** Told the messages that a retry adds, after a reply that could not be used. */
+  /** Is given the messages that a retry adds, after a reply that could not be used. */
   onCorrection?(messages: BaseMessage[]): void;
 }
 
@@ -85,7 +85,7 @@ export async function ask<T>(
   const fail = (failure: ModelFailure, detail: string, raw = "") =>
     ({ kind: "failure", failure, detail, raw, usage }) as const;
 
-  // What has been passed on cannot be taken back, so no attempt follows one that has said anything.
+  // Text that has gone to `onText` cannot be taken back, so an attempt that has streamed any is the last.
   let said = "";
   const say = (text: string) => {
     if (!mayTalk || !question.onText || text === said || !text.startsWith(said)) return;

@@ -42,7 +42,7 @@ function withFormatAsTool({ response_format: format, ...request }: ModelRequest)
   return { ...request, tools: [...tools, output], tool_choice: tools.length > 0 ? "any" : heading.name };
 }
 
-/** The call is asked for in words. An answer that comes as text all the same is read, or else corrected. */
+/** Sends tools that are not strict, and asks for a call in the system message instead of forcing it. */
 function withPortableTools({ tool_choice: forced, ...request }: ModelRequest): ModelRequest {
   const tools = request.tools?.map(({ type, function: { name, description, parameters } }) => ({
     type,

@@ -65,7 +65,7 @@ export const ModelsConfig = z.strictObject({
 });
 export type ModelsConfig = z.infer<typeof ModelsConfig>;
 
-/** The models that `config` and the environment name. Where both speak, the environment wins. */
+/** The models that `config` and the environment name. Where both give a setting, the environment wins. */
 export async function loadModels(
   config: ModelsConfig = {},
   env: NodeJS.ProcessEnv = process.env,

@@ -36,7 +36,7 @@ export class OpenAiResponsesModel extends ChatOpenAIResponses {
       ...(tool_choice === "any" && { tool_choice: "required" }),
       prompt_cache_options: options.promptCacheOptions,
       store: false,
-      // Models that do not reason refuse this.
+      // Models that do not reason refuse a request for encrypted reasoning.
       ...(!/gpt-[34]/.test(this.model) && { include: ["reasoning.encrypted_content"] }),
       stream: false,
     } as Request;

@@ -150,7 +150,7 @@ export class OpenAiModel extends ChatOpenAICompletions {
       completion,
     ) as AIMessage;
     Object.assign(converted.additional_kwargs, pick(message, SENT_BACK), refusal && { refusal });
-    // This field need not go back. It is kept only to explain a reply that holds nothing else.
+    // `reasoning` need not go back. It is kept only to explain a reply that holds nothing else.
     if (reasoning && !tool_calls?.length) converted.additional_kwargs.reasoning_content ??= reasoning;
     for (const [index, call] of (converted.tool_calls ?? []).entries()) {
       Object.assign(call, pick(tool_calls?.[index] ?? {}, SENT_BACK));

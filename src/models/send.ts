@@ -7,7 +7,7 @@ import { clientOf } from "./model-name.js";
 import { withCaching } from "./prompt-cache.js";
 import type { ModelRequest } from "./request.js";
 
-/** Told all the text of a reply so far, thoughts included, each time that it grows. */
+/** Is given all the text of a reply so far, thoughts included, each time that it grows. */
 export type OnProgress = (textSoFar: string) => void;
 
 /** Makes one call, in the form that the model's provider accepts. With `onProgress` it streams, if the model can. */
@@ -47,7 +47,7 @@ async function call(
   const options = {
     ...config,
     ...cacheOptions,
-    // A relay hands these on.
+    // The evals' relay needs the hints to send the request on.
     cacheHints,
     ...(response_format && { response_format }),
     // Baton's clients for OpenAI read their own streams, and take this as a call option.

@@ -10,7 +10,7 @@ export const Address = z
   .url({ protocol: /^https?$/, error: "expected a URL that starts with http:// or https://" })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "put the password in the key's variable, not in the URL");
 
-/** Whose rules a Chat Completions server caches by. A model's `metadata.promptCache` may say which. */
+/** The providers whose cache keys and marks a compatible server may take. A model's `metadata.promptCache` names one. */
 const PROMPT_CACHES = ["auto", "openai", "anthropic", "off"] as const;
 
 const MILLISECONDS = "expected a whole number of milliseconds, from 1 to 3600000";

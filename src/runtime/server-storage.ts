@@ -12,8 +12,8 @@ export async function serverStorage(
   const folder = dataDirFromEnv(env);
   const files = folderClaims(join(folder, "studio-claims"));
   // LangGraph's server names its own database by one of these.
-  const serversOwn = [env.DATABASE_URI, env.POSTGRES_URI].find((url) => url?.startsWith("postgres"));
-  const DATABASE_URL = env.DATABASE_URL?.trim() || serversOwn;
+  const serverUrl = [env.DATABASE_URI, env.POSTGRES_URI].find((url) => url?.startsWith("postgres"));
+  const DATABASE_URL = env.DATABASE_URL?.trim() || serverUrl;
   if (!DATABASE_URL) {
     warn(
       `Effect claims are kept in files under ${folder}. Replicas do not share those and a new container loses them, ` +

@@ -10,9 +10,9 @@ import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { remoteAgent } from "../../src/a2a/index.js";
-import { needingSdk } from "../../src/a2a/needing-sdk.js";
 import { HANDOFF_EXTENSION, textIn } from "../../src/a2a/wire.js";
 import { listen } from "../../src/console/listen.js";
+import { needingPackage } from "../../src/models/providers/import-package.js";
 import { inOrder } from "../fixtures/team.js";
 import { callerOf, losingFirst } from "./served.js";
 
@@ -134,5 +134,7 @@ test("a missing SDK is named with its install command", async () => {
   const message = "Cannot find package '@a2a-js/sdk' imported from wire.js";
   const missing = Object.assign(new Error(message), { code: "ERR_MODULE_NOT_FOUND" });
 
-  await expect(needingSdk(Promise.reject(missing))).rejects.toThrow("Run: npm install @a2a-js/sdk");
+  await expect(needingPackage("@a2a-js/sdk", "A2A", Promise.reject(missing))).rejects.toThrow(
+    "Run: npm install @a2a-js/sdk",
+  );
 });

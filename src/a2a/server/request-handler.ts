@@ -37,7 +37,7 @@ export function requestHandler(card: AgentCard, tasks: Tasks): A2ARequestHandler
   };
 }
 
-/** The SDK would send any error's message, so one that is not the caller's to mend is logged in its place. */
+/** The SDK would send any error's message, so an error that is not the caller's to mend is logged and replaced. */
 function forCaller(error: unknown): Error {
   if (error instanceof InputError) return new RequestMalformedError(error.message);
   if (error instanceof RefusedError) return new UnsupportedOperationError(error.message);

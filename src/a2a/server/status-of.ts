@@ -13,7 +13,7 @@ export function statusOf({ reply, result, ...view }: SessionView, events: readon
   const said = reply ? [{ text: reply }] : [];
   if (status === "queued") return { state: "TASK_STATE_SUBMITTED", parts: [{ data: ACCEPTED }] };
   if (status === "running") return { state: "TASK_STATE_WORKING", parts: [{ data: ACCEPTED }] };
-  // This is no request for input, since no message of the caller's can settle it.
+  // A wait for staff is no request for input, since no message of the caller's can settle it.
   if (status === "waiting")
     return { state: "TASK_STATE_WORKING", parts: [...said, { data: { ...ACCEPTED, waitsForStaff: true } }] };
 

@@ -142,7 +142,7 @@ export class Tasks {
     return this.get(id);
   }
 
-  /** Stores a message as a request, once for each message id. It returns a task if there is nothing to run. */
+  /** Stores a message as a request, once for each message id. Where there is nothing to run, the task is returned. */
   private async store(message: Message, contextId: string): Promise<Receipt | Task> {
     const { runtime, storage } = this.backend;
     const { messageId, taskId } = message;
@@ -196,7 +196,7 @@ export class Tasks {
     throw new TaskNotFoundError(`There is no task ${taskId}.`);
   }
 
-  /** The ledger records this with the turn. A Baton's message id is its session and its handoff. */
+  /** The ledger records a request's id with its turn. A calling Baton's message id names its session and its handoff. */
   private requestIdOf(contextId: string, messageId: string): string {
     return `${this.owner}.${contextId} ${messageId}`;
   }

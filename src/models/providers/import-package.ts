@@ -1,12 +1,16 @@
 import { InputError } from "../../contracts/errors.js";
 
 /** Imports an optional package. Its name is a variable here, so that a team's bundler does not demand it. */
-export async function importPackage<Package>(name: string, neededBy = "That model"): Promise<Package> {
-  try {
-    return await import(/* webpackIgnore: true */ name);
-  } catch (cause) {
-    const { code = "", message = "" } = cause as NodeJS.ErrnoException;
-    if (!code.endsWith("MODULE_NOT_FOUND") || !message.includes(`'${name}'`)) throw cause;
+export function importPackage<Package>(name: string, neededBy = "That model"): Promise<Package> {
+  return needingPackage(name, neededBy, import(/* webpackIgnore: true */ name));
+}
+
+/** Waits for an import that needs an optional package. If that is missing, the error gives its install command. */
+export function needingPackage<Module>(name: string, neededBy: string, loading: Promise<Module>) {
+  return loading.catch((cause: NodeJS.ErrnoException) => {
+    const isMissing =
+      cause.code?.endsWith("MODULE_NOT_FOUND") && new RegExp(`'${name}['/]`).test(cause.message);
+    if (!isMissing) throw cause;
     throw new InputError(`${neededBy} needs the package ${name}. Run: npm install ${name}`, { cause });
-  }
+  });
 }
