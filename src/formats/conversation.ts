@@ -38,7 +38,7 @@ export interface Conversation extends Omit<z.infer<typeof FileRecord>, "id"> {
   tools?: ToolSpec[] | null;
 }
 
-/** How JSON of ours can open. Plain text such as "[urgent] my parcel" does not. */
+/** The ways in which a log in JSON can begin. Plain text such as "[urgent] my parcel" matches none. */
 const OPENS_AS_JSON = /^\s*(\{\s*(["'}]|\w+\s*:|$)|\[\s*([[{\]"]|$))/;
 
 /**
@@ -53,7 +53,7 @@ export function parseConversations(text: string, file: string): Conversation[] {
     : [{ value: { role: "user", content: text.trim().replace(/\r\n?/g, "\n") }, place: file }];
 
   return refusingDepth(file, () => {
-    if (isMessage(values[0]?.value))
+    if (values[0] && isMessage(values[0]))
       return [readRecord({ value: values.map(({ value }) => value), place: file }, 0)];
     const entries = values.flatMap(recordsIn).map((entry) => ({ ...entry, spans: spansOf(entry) }));
     const records = entries.flatMap((entry, index) => (entry.spans ? [] : readRecord(entry, index)));
@@ -103,14 +103,14 @@ function spansOf(entry: Placed): Span[] | undefined {
 }
 
 function recordsIn({ value, place }: Placed): Placed[] {
-  if (!Array.isArray(value) || !isRecord(value[0])) return [{ value, place }];
+  if (!Array.isArray(value) || !isRecord(value[0], `${place}, record 1`)) return [{ value, place }];
   return value.map((each, index) => ({ value: each, place: `${place}, record ${index + 1}` }));
 }
 
-function isRecord(value: unknown): boolean {
+function isRecord(value: unknown, place: string): boolean {
   if (Array.isArray(value) || "messages" in fieldsOf(value) || genAiExchange(value)) return true;
-  return (isRequest(value) && !hasRole(value)) || spansOf({ value, place: "" }) !== undefined;
+  return (isRequest(value) && !hasRole(value)) || spansOf({ value, place }) !== undefined;
 }
 
 const hasRole = (value: unknown) => isObject(value) && ("role" in value || "type" in value);
-const isMessage = (value: unknown) => hasRole(value) && !isRecord(value);
+const isMessage = ({ value, place }: Placed) => hasRole(value) && !isRecord(value, place);

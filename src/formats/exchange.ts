@@ -61,12 +61,15 @@ function systemPrompt(given: unknown, place: string): Message[] {
 
 /** Reads what a model gave back: a response's body in any format, messages or blocks alone, or text. */
 export function readResponse(value: unknown, place: string): Message[] {
-  return readMessages(repliesIn(value), place);
+  return readMessages(repliesIn(value, place), place);
 }
 
-function repliesIn(value: unknown): unknown[] {
+function repliesIn(value: unknown, place: string): unknown[] {
   if (value == null || value === "") return [];
   if (Array.isArray(value)) {
+    // The AI SDK's telemetry logs a step's calls as a bare list.
+    if (value.length > 0 && value.every((each) => fieldsOf(each).toolName && !fieldsOf(each).type))
+      return repliesIn({ toolCalls: value }, place);
     const isBlock = (each: unknown) => /^(text|tool.use|tool-call)$/.test(textOf(fieldsOf(each).type));
     return value.some(isBlock) ? [{ role: "assistant", content: value }] : value;
   }
@@ -75,14 +78,16 @@ function repliesIn(value: unknown): unknown[] {
   // Of several choices or generations, an application goes on with the first.
   const [choice] = itemsOf(body.choices ?? body.generations).flat();
   const inner = choice ?? body.messages ?? body.message ?? body.output ?? body.outputBodyJson ?? body.body;
-  if (inner != null) return repliesIn(inner);
+  if (isObject(fieldsOf(choice).delta))
+    throw new InputError(`${place} is one piece of a stream. Log the whole reply.`);
+  if (inner != null) return repliesIn(inner, place);
   const calls = body.tool_calls ?? body.toolCalls;
   if (calls || body.content != null || typeof body.text === "string") {
     const blocks = itemsOf(decoded(body.toolCalls)).map((call) => ({ ...fieldsOf(call), type: "tool-call" }));
     const content = [body.content ?? body.text ?? []].flat().filter(Boolean);
     return [{ role: "assistant", content: [...content, ...blocks], tool_calls: body.tool_calls }];
   }
-  // A failed call leaves only empty fields. What remains otherwise is text, or a structured answer.
-  if (isObject(value) && leavesOf(value).length === 0) return [];
+  // A failed call leaves the provider's error, or only empty fields. Anything else is text, or a structured answer.
+  if (fieldsOf(body.error).message || (isObject(value) && leavesOf(value).length === 0)) return [];
   return [{ role: "assistant", content: textOf(value) }];
 }

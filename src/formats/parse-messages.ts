@@ -11,18 +11,18 @@ export function parseMessages(values: readonly unknown[], place: string): Messag
   return withinLimits(readMessages(values, place), place);
 }
 
-/** The same for messages that enter a session. A log that is only read may hold attachments of any size. */
+/** Reads messages that enter a session, and also checks their attachments. A log may hold attachments of any size. */
 export function parseNewMessages(values: readonly unknown[], place: string): Message[] {
   const messages = parseMessages(values, place);
   const excess = messages.map(({ attachments }) => whyOverLimit(attachments)).find(Boolean);
   if (excess) throw new InputError(`${place} has ${excess} for each message.`);
-  if (!messages.every(hasTrueBytes))
+  if (!messages.every(bytesMatchAttachments))
     throw new InputError(`${place} has bytes that its attachments do not describe.`);
   return messages;
 }
 
 /** A message that Baton wrote out keeps its references beside its bytes, and a caller may have changed either. */
-function hasTrueBytes({ attachments = [], unstored = {} }: Message): boolean {
+function bytesMatchAttachments({ attachments = [], unstored = {} }: Message): boolean {
   return Object.entries(unstored).every(([hash, data]) => {
     const named = attachments.find((each) => each.hash === hash);
     return sameValue(named, { ...named, ...describeBytes(Buffer.from(data, "base64")) });

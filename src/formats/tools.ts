@@ -23,12 +23,12 @@ export const Tool = z.preprocess(
 /** A request's tools: a list or, in the AI SDK, an object by name. */
 export const Tools = z.preprocess((given) => {
   const tools = decoded(given);
-  if (Array.isArray(tools)) return tools.filter((tool) => !isProviders(fieldsOf(tool)));
+  if (Array.isArray(tools)) return tools.filter((tool) => !isProviderEntry(fieldsOf(tool)));
   if (!isObject(tools) || !Object.values(tools).every(isObject)) return tools;
   return Object.entries(tools).map(([name, tool]) => ({ ...fieldsOf(tool), name }));
 }, z.array(Tool));
 
 /** A provider's own entry, such as its web search or a cache point, defines no function. */
-function isProviders({ type, name, custom, cachePoint, systemTool }: Record<string, unknown>): boolean {
+function isProviderEntry({ type, name, custom, cachePoint, systemTool }: Record<string, unknown>): boolean {
   return Boolean(cachePoint ?? systemTool ?? (type && type !== "function" && !name && !custom));
 }

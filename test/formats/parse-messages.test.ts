@@ -184,3 +184,30 @@ test("the graph's own input, which is stored as it is, refuses a result in a use
   const messages = [new HumanMessage({ content: [result("Sent")] })];
   await expect(inputOf(workflow).validateInput({ messages })).rejects.toThrow("Pass it as a tool message");
 });
+
+const resultsOf = (content) =>
+  parseMessages(
+    [
+      { role: "tool", tool_call_id: "c1", content },
+      { role: "user", content: [{ type: "tool_result", tool_use_id: "c1", content }] },
+      { type: "function_call_output", call_id: "c1", output: content },
+    ],
+    "log",
+  ).map(({ text }) => text);
+
+test.each([
+  [{ type: "comment", id: 5, text: "Late again" }],
+  [{ type: "file", name: "notes.txt", size: 3 }],
+  [{ type: "profile", plan: "gold" }],
+  [{ document_id: "D-17" }],
+])("a tool's own record %j keeps all its fields", (record) => {
+  expect(resultsOf([record])).toEqual(Array(3).fill(JSON.stringify([record])));
+});
+
+test.each([
+  [{ type: "input_text", text: "Found", annotations: [] }, "Found"],
+  [{ type: "image", source: { type: "url", url: "https://example.com/a.png" } }, "[image]"],
+  [{ image: { format: "png", source: { s3Location: { uri: "s3://b/a.png" } } } }, "[image]"],
+])("the block %j in a result is read as %s", (block, text) => {
+  expect(resultsOf([block])).toEqual([text, text, text]);
+});

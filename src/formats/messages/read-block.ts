@@ -18,15 +18,17 @@ const ATTACHMENT =
 export function readBlock(block: unknown): Part[] | undefined {
   if (!isObject(block)) return text(block);
   if (bytesIn(block)) return [{ kind: "attachment", block }];
-  const type = typeof block.type === "string" ? block.type : "";
-  for (const format of FORMATS) {
-    const parts = format(block, type);
-    if (parts) return parts;
-  }
-  if (type === "reasoning_content") return [];
+  const parts = readByFormat(block);
+  if (parts) return parts;
+  if (block.type === "reasoning_content") return [];
   // A blob's `content` is its bytes.
   if (ATTACHMENT.test(kindOf(block))) return text(block.text) ?? mark(kindOf(block));
   return text(fieldsOf(block.text).value ?? block.text ?? block.refusal ?? block.content);
+}
+
+function readByFormat(block: Block): Part[] | undefined {
+  const type = typeof block.type === "string" ? block.type : "";
+  return FORMATS.map((format) => format(block, type)).find(Boolean);
 }
 
 /** A block's type or, where it has none, its first key. */
@@ -41,11 +43,24 @@ export function contentOfResult({ content, isError }: Pick<Result, "content" | "
   return isError && !blocks.some(Boolean) ? "Error" : blocks;
 }
 
-/** A tool may return a list of its own records, which only look like blocks and are to be kept whole. */
+/** The text and attachments of a result, or `undefined` unless it is a list of blocks that hold only those. */
 function readBlocks(content: unknown): (string | Block)[] | undefined {
-  if (!Array.isArray(content)) return undefined;
-  const isRecord = (each: unknown) => isObject(each) && !each.type && Object.keys(each).length > 1;
-  const parts = content.flatMap((each) => (isRecord(each) ? undefined : readBlock(each)));
+  if (!Array.isArray(content) || content.some(isOwnRecord)) return undefined;
+  const parts = content.flatMap(readBlock);
   if (!parts.every((part) => part?.kind === "text" || part?.kind === "attachment")) return undefined;
   return parts.map((part) => (part.kind === "text" ? part.text : part.block));
+}
+
+/** The keys of a block that points to a picture or a file, and does not hold its bytes. */
+const POINTER_KEY =
+  /^(type|source|source_type|detail|cache_control|providerOptions|mime_?type|mediaType|file|file_?id|filename|.*ur[il])$/i;
+
+/** A tool's own record, such as `{ type: "file", size: 3 }`, can look like a block. Read as one, it would lose its fields. */
+function isOwnRecord(value: unknown): boolean {
+  if (!isObject(value) || bytesIn(value) || readByFormat(value)) return false;
+  const kind = kindOf(value);
+  // Bedrock's pictures and files have no type.
+  if (!value.type) return Object.keys(value).length > 1 || !fieldsOf(value[kind]).source;
+  if (/(^|_)text$/.test(kind)) return false;
+  return !ATTACHMENT.test(kind) || !Object.keys(value).every((key) => POINTER_KEY.test(key));
 }

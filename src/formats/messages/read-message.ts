@@ -53,9 +53,9 @@ export function readItem(value: unknown, place: string): Message[] | undefined {
   }
   const parts = readBlock(value);
   if (parts?.length === 0) return [];
-  const isAssistants =
+  const isFromAssistant =
     !["text", "attachment"].includes(parts?.[0]?.kind ?? "") || type === "image_generation_call";
-  return parts && isAssistants ? assemble({ role: "assistant", text: "" }, parts, place) : undefined;
+  return parts && isFromAssistant ? assemble({ role: "assistant", text: "" }, parts, place) : undefined;
 }
 
 /** A message's blocks, with what some formats keep beside them, or `undefined` if it has at most plain text. */

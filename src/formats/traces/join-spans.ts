@@ -130,7 +130,10 @@ function keptOf(earlier: Transcript, next: Transcript): number | undefined {
   return isNew ? earlier.messages.length : undefined;
 }
 
-/** With no thread, each turn is a trace, and the last holds them all. Sorted, a text stands just before what extends it. */
+/**
+ * The transcripts that a longer one begins with. With no thread, each turn is a trace of its own, and the last repeats
+ * the others. Sorting puts a transcript just before one that extends it.
+ */
 function repeatedLater(transcripts: Transcript[]): Set<Transcript> {
   const sorted = transcripts
     .map((transcript) => ({ transcript, text: transcript.keys.join() }))

@@ -31,9 +31,9 @@ export const langfuse: SpanReader = ({ value, place }) => {
       place,
       trace,
       thread: idOf(row.sessionId, row.session_id),
-      startedAt: timeOf(row.startTime ?? row.start_time ?? row.timestamp),
+      startedAt: timeOf(row.startTime ?? row.start_time ?? row.timestamp, place),
       kind: isModel ? "model" : isInner ? "other" : "root",
-      ...mended(decoded(row.input)),
+      ...messagesAndTools(decoded(row.input)),
       output: decoded(row.output),
     },
     ...children.map((child) => ({ ...child, trace })),
@@ -44,7 +44,7 @@ export const langfuse: SpanReader = ({ value, place }) => {
  * Langfuse's handlers for LangChain log each tool's definition as a message from a tool. The one for JavaScript also
  * gives a tool's result the tool's name as its role.
  */
-function mended(input: unknown): { input: unknown; tools?: unknown[] } {
+function messagesAndTools(input: unknown): { input: unknown; tools?: unknown[] } {
   if (!Array.isArray(input)) return { input };
   const messages: unknown[] = [];
   const tools: unknown[] = [];

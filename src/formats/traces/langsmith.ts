@@ -18,7 +18,7 @@ export const langSmith: SpanReader = ({ value, place }) => {
       trace,
       // A run's own `session_id` names its project, and not its thread.
       thread: idOf(metadata.thread_id, metadata.session_id, metadata.conversation_id),
-      startedAt: timeOf(run.start_time),
+      startedAt: timeOf(run.start_time, place),
       kind: run.run_type === "llm" ? "model" : run.parent_run_id ? "other" : "root",
       input: decoded(run.inputs),
       output: decoded(run.outputs),

@@ -27,7 +27,7 @@ export const openTelemetry: SpanReader = ({ value, place }) => {
       place,
       trace: trace ?? place,
       thread,
-      startedAt: nanoseconds / 1e6 || timeOf(span.start_time ?? span.startTime ?? span.timestamp),
+      startedAt: nanoseconds / 1e6 || timeOf(span.start_time ?? span.startTime ?? span.timestamp, place),
       kind: exchange ? (isAgent(attributes) ? "root" : "model") : "other",
       input: exchange,
       output: exchange?.output,

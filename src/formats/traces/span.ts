@@ -1,3 +1,4 @@
+import { InputError } from "../../contracts/errors.js";
 import type { Placed } from "../../contracts/parse-json-file.js";
 
 /** A LangSmith run, a Langfuse observation or an OpenTelemetry span, with its input and output as they were logged. */
@@ -30,7 +31,15 @@ export function idOf(...candidates: unknown[]): string | undefined {
 }
 
 /** Only the order matters. A time with no zone is in UTC, and spans with no time stay in the file's order. */
-export function timeOf(time: unknown): number {
-  if (typeof time !== "string") return Number(time) || 0;
-  return Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(time) ? time : `${time}Z`) || 0;
+export function timeOf(time: unknown, place: string): number {
+  if (typeof time !== "string" || !Number.isNaN(Number(time))) return Number(time) || 0;
+  // With a space in place of the T, `Date` also takes a database's zones, such as +00 and UTC.
+  const [, day, clock, zone] = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(.*)$/.exec(time) ?? [];
+  const ms = day ? Date.parse(`${day} ${clock} ${zone || "Z"}`) : Number.NaN;
+  if (Number.isNaN(ms)) {
+    throw new InputError(
+      `${place} has the time "${time.slice(0, 40)}". Export times in the form 2026-01-31T10:00:00Z.`,
+    );
+  }
+  return ms;
 }

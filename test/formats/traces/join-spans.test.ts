@@ -233,3 +233,46 @@ test.each([
 ])("refuses an export of %s", (_, lines, error) => {
   expect(() => read(...lines)).toThrow(error);
 });
+
+const turnsAt = (timeAt) =>
+  [
+    [["A?", "a", "B?"], "b", 2],
+    [["A?"], "a", 1],
+  ].map(([words, reply, second]) => ({
+    ...run(words, reply),
+    start_time: timeAt(second),
+    metadata: { thread_id: "s" },
+  }));
+
+test.each([
+  ["a zone of two digits", (second) => `2026-01-05T10:00:0${second}+00`],
+  ["a named zone", (second) => `2026-01-05 10:00:0${second}.250000 UTC`],
+  ["two zones", (second) => (second === 1 ? "2026-01-05T15:30:01+05:30" : "2026-01-05T10:00:02")],
+  ["fractions of a second", (second) => `2026-01-05T10:00:00.${second === 1 ? "099999" : "1"}Z`],
+  ["milliseconds as text", (second) => `176760720000${second}`],
+])("orders calls by times with %s", (_, timeAt) => {
+  expect(textsIn(...turnsAt(timeAt))).toEqual([[SYSTEM, "A?", "a", "B?", "b"]]);
+});
+
+test("refuses a time whose order it would have to guess", () => {
+  expect(() => read(...turnsAt((second) => `05/01/2026 10:00:0${second}`))).toThrow(
+    'export.jsonl, line 1 has the time "05/01/2026 10:00:02"',
+  );
+});
+
+test.each([
+  ["OpenAI's error", { error: { message: "Rate limit reached", type: "requests" } }, []],
+  ["Anthropic's error", { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }, []],
+  [
+    "the AI SDK's bare list of calls",
+    json([{ toolCallType: "function", toolCallId: "c1", toolName: "find", args: '{"id":7}' }]),
+    [{ role: "assistant", text: "", toolCalls: [{ id: "c1", name: "find", args: '{"id":7}' }] }],
+  ],
+])("does not take %s for the assistant's words", (_, outputs, replies) => {
+  expect(read({ ...run(["A?"]), outputs })[0].messages.slice(2)).toEqual(replies);
+});
+
+test("refuses a piece of a stream as a reply", () => {
+  const outputs = { choices: [{ delta: { content: "a" } }] };
+  expect(() => read({ ...run(["A?"]), outputs })).toThrow("output is one piece of a stream");
+});
