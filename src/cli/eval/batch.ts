@@ -19,12 +19,19 @@ export async function batchResponderFor(path: string | undefined, flags: EvalFla
   const config = (await readConfig("."))?.models ?? {};
   const chosen = { ...config, default: process.env.BATON_MODEL?.trim() || config.default };
   const named = Object.fromEntries(MODEL_KEYS.map((key) => [key, nameInBatch(chosen[key])]));
-  // The clients only word the requests. Nothing is sent, so they need no real key.
-  const env = { ...process.env, BATON_MODEL: "", BATON_OPENAI_API: "chat", OPENAI_API_KEY: "unused" };
+  const env = batchEnv();
   const models = await loadModels({ ...config, ...named }, env);
   const user = nameInBatch(flags.userModel);
   return new BatchResponder(answersIn(files), models, user ? await loadModel(user, env) : undefined);
 }
+
+/** The clients only word the requests. Nothing is sent, so they need no real key. */
+const batchEnv = () => ({
+  ...process.env,
+  BATON_MODEL: "",
+  BATON_OPENAI_API: "chat",
+  OPENAI_API_KEY: "unused",
+});
 
 const MODEL_KEYS = ["default", "intake", "controller", "review"] as const;
 
@@ -45,7 +52,7 @@ function filesAt(path: string): Promise<string[]> {
   return readdir(path).then(
     (names) =>
       names
-        .filter((name) => name.endsWith(".jsonl"))
+        .filter((name) => name.toLowerCase().endsWith(".jsonl"))
         .sort()
         .map((name) => join(path, name)),
     () => [path],
@@ -58,6 +65,17 @@ export function checkAnswersFit({ unused, answers }: BatchResponder, path: strin
   const advice = "Score with the cases, flags and code that the requests were written with.";
   if (unused.size === answers.size) throw new InputError(`No line of ${path} answers these cases. ${advice}`);
   console.error(`${unused.size} lines of ${path} answer none of these cases. ${advice}`);
+}
+
+/** The unanswered calls, with a role's own client replaced by one that words requests for a batch. */
+async function inBatchFormat({ unanswered, models, userModel }: BatchResponder) {
+  const ready: unknown[] = [...Object.values(models), userModel];
+  const calls = new Map(unanswered);
+  for (const [id, call] of calls) {
+    const name = !ready.includes(call.chat) && nameInBatch(call.chat);
+    if (name) calls.set(id, { ...call, chat: await loadModel(name, batchEnv()) });
+  }
+  return calls;
 }
 
 /** Writes the next request of every unfinished trial to `file`, and what that cannot hold to files beside it. */
@@ -73,7 +91,7 @@ export async function writeBatch(
   if (broken) throw new InputError(`Case ${broken.caseId} gives no request: ${broken.error}`);
 
   const { dir, name, ext } = parse(file);
-  const texts = batchFiles(batchRequests(unanswered));
+  const texts = batchFiles(batchRequests(await inBatchFormat(responder)));
   const files = texts.map((_, index) =>
     index === 0 ? file : format({ dir, name: `${name}-${index + 1}`, ext }),
   );

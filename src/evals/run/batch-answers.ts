@@ -2,6 +2,7 @@ import { AIMessage } from "@langchain/core/messages";
 import { z } from "zod";
 import { InputError, parseInput } from "../../contracts/errors.js";
 import { parseJson, textOf } from "../../contracts/json.js";
+import { parseJsonFile } from "../../contracts/parse-json-file.js";
 import { parseMessage, toLangChain } from "../../contracts/parse-message.js";
 import { TextCalls } from "../../models/text-protocol.js";
 
@@ -19,7 +20,9 @@ const Completion = z.object({
         .object({ cached_tokens: z.int().optional(), cache_write_tokens: z.int().nullish() })
         .nullish(),
     })
-    .nullish(),
+    .nullish()
+    // An answer that has been paid for still counts if its usage cannot be read. Its tokens are then counted locally.
+    .catch(undefined),
 });
 
 /** A line of the Batch API's output, or one with an `answer` of its own: calls, plain text or a return packet. */
@@ -41,11 +44,8 @@ export type AnswerLine = z.infer<typeof AnswerLine>;
 export function answersIn(files: readonly { name: string; text: string }[]): Map<string, AnswerLine> {
   const lines = new Map<string, AnswerLine>();
   for (const { name, text } of files) {
-    for (const [index, each] of text.split("\n").entries()) {
-      if (each.trim() === "") continue;
-      const place = `${name}, line ${index + 1}`;
-      const value = parseJson(each);
-      if (value === undefined) throw new InputError(`${place} is not valid JSON.`);
+    if (text.trim() === "") continue;
+    for (const { value, place } of parseJsonFile(text, name)) {
       const line = parseInput(AnswerLine, value, place);
       const earlier = lines.get(line.custom_id);
       if (!earlier || !isAnswer(earlier)) lines.set(line.custom_id, line);

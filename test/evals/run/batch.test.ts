@@ -120,7 +120,7 @@ test("an answer is not scored against another log that has the same id", async (
 
 test.each([
   ['{"custom_id":"a","answer":"x"}\n{oops', /line 2 is not valid JSON/],
-  ['{"custom_id":"a","body":{}}', /line 1: expected `response` or `answer`/],
+  ['{"custom_id":"b","answer":"x"}\r{"custom_id":"a","body":{}}', /line 2: expected `response` or `answer`/],
   ['{"custom_id":"a","answer":"x"}\r\n\r\n{"custom_id":"a","answer":"y"}', /line 3 answers a a second time/],
 ])("a bad file of answers is refused by its line: %s", (text, message) => {
   expect(() => read(text)).toThrow(message);
@@ -144,4 +144,16 @@ test("a file holds the requests of one model, and no more of them or of their by
   expect(sizes()).toEqual([3, 1]);
   expect(sizes({ requests: 2, bytes: 1000 })).toEqual([2, 1, 1]);
   expect(sizes({ requests: 9, bytes: 30 })).toEqual([1, 1, 1, 1]);
+});
+
+test("an answer counts though its usage cannot be read", async () => {
+  const [{ custom_id }] = await write(armsNamed("full"));
+  const choices = [{ message: { content: "Which loan?" } }];
+  const body = { choices, usage: { prompt_tokens: null, completion_tokens: "9" } };
+
+  const trials = await score([{ custom_id, response: { body } }], armsNamed("full"));
+
+  const { scores } = trials.find(({ error }) => !error);
+  expect(scores.asked).toBe(1);
+  expect(scores.inputTokens).toBeGreaterThan(100);
 });
