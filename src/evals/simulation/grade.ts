@@ -35,9 +35,13 @@ export function stateDifferences(expected: unknown, actual: unknown, path = "The
   return within.length > 0 ? within : [`${path}: expected ${show(expected)}, got ${show(actual)}`];
 }
 
-/** What the user had to be told and was not. Case does not count, and "1,250.50" is "1250.5". */
+/** What the user had to be told and was not. Case does not count, "1,250.50" is "1250.5", and "4.5" is not "4". */
 export function untold(told: readonly string[] = [], replies: readonly string[]): string[] {
-  const plain = (text: string) => text.replace(/(?<=\d),(?=\d{3})|\.0+\b|(?<=\.\d*[1-9])0+\b/g, "");
+  const plain = (text: string) =>
+    text
+      .replace(/(?<=\d),(?=\d{3})|\.0+\b|(?<=\.\d*[1-9])0+\b/g, "")
+      // With letters in place of its point, a decimal is one word, and neither half matches by itself.
+      .replace(/(?<=\d)\.(?=\d)/g, "point");
   const said = plain(replies.join("\n"));
   return told
     .filter((value) => !occurs(plain(value), said))

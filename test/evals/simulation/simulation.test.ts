@@ -179,6 +179,9 @@ it.each([
   ["10", "There are 10.00 of them", true],
   ["10", "It was 2010.", false],
   ["180.1", "It is $180.15.", false],
+  ["4", "You have 4.5 weeks.", false],
+  ["25", "It is $10.25.", false],
+  ["4", "You have 4. 5 are left.", true],
   ["Cotton", "It is cotton.", true],
 ])("%j is told by %j: %s", (value, reply, isTold) =>
   expect(untold([value], [reply]).length === 0).toBe(isTold),
