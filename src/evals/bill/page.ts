@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { counted } from "../report/format.js";
-import { htmlPage, htmlTable } from "../report/layout.js";
+import { htmlMarks, htmlPage, htmlTable } from "../report/layout.js";
 import type { Bill, Remark } from "./bill.js";
 import { plotOf } from "./plot.js";
 import { answerOf, notesOf, tablesOf } from "./wording.js";
@@ -27,7 +27,7 @@ function missingValues(calls: Bill["missing"]) {
     <summary>${counted(calls.length, "tool call")}</summary>
     <ul>${calls.map(
       ({ id, turn, join, tool, missing }) =>
-        html`<li>${id}, turn ${turn}${join > 1 && `, at --join ${join}`}: <code>${tool}</code> lacks ${missing.map((value) => html`<mark>${value}</mark> `)}</li>`,
+        html`<li>${id}, turn ${turn}${join > 1 && `, at --join ${join}`}: <code>${tool}</code> lacks ${htmlMarks(missing)}</li>`,
     )}</ul>
   </details>`;
 }

@@ -8,10 +8,13 @@ import { type Figures, type Lack, RULE_NAMES } from "./figures.js";
 /** The bill in a few sentences, one for each `--join`. */
 export function answerOf({ byJoin, conversations }: Bill): string[] {
   return byJoin.map(({ join, sessions, turns, ratio, calls }) => {
-    const which = sessions < conversations ? `${whole(sessions)} of these` : sessions > 1 ? "these" : "this";
+    const played =
+      sessions < conversations
+        ? `the ${counted(sessions, "conversation")} played (of ${whole(conversations)})`
+        : `${sessions > 1 ? "these" : "this"} ${counted(sessions, "conversation")}`;
     const subject =
       join === 1
-        ? `On Baton, ${which} ${counted(conversations, "conversation")}`
+        ? `On Baton, ${played}`
         : `With ${join} conversations to a session (about ${counted(turns, "turn")}), Baton`;
     const values =
       calls.needing === 0

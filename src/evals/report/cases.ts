@@ -3,6 +3,7 @@ import { groupBy } from "../../packets/group-by.js";
 import { labelOf } from "../ablate/ablation.js";
 import type { TrialResult } from "../run/run-trials.js";
 import { counted, listed, whole } from "./format.js";
+import { htmlMarks } from "./layout.js";
 import { withoutBudget } from "./legend.js";
 import type { Report } from "./report.js";
 import { changeAnchor } from "./tables.js";
@@ -107,7 +108,7 @@ function caseView(entry: Entry, report: Report) {
     ${calls === "" && html`<p>It needed no call that changes anything.</p>`}
     ${repeats.map(
       ([repeat, own], index) => html`${repeats.length > 1 && html`<h3 class="try">Try ${repeat}</h3>`}
-        <div class="sides">${index === 0 && recording}${alike(own).map((some) => column(some, entry, report))}</div>`,
+        <div class="sides">${index === 0 && recording}${alike(report.kind === "replay" ? packetFirst(own) : own).map((some) => column(some, entry, report))}</div>`,
     )}
   </details>`;
 }
@@ -123,6 +124,12 @@ function badge(name: string, trials: readonly TrialResult[]) {
 
 const isJudged = ({ scores }: TrialResult) =>
   (scores.completion ?? scores.passed ?? scores.sufficiency) !== undefined;
+
+/** A row has room for the recording and two arms, and packet is the one that a reader can change. */
+function packetFirst(trials: readonly TrialResult[]): TrialResult[] {
+  const isPacket = ({ arm }: TrialResult) => Number(withoutBudget(arm) === "packet");
+  return trials.toSorted((a, b) => isPacket(b) - isPacket(a));
+}
 
 /** Trials that went just the same way share a column. A replay that went well keeps no text, and gets none. */
 function alike(trials: readonly TrialResult[]): TrialResult[][] {
@@ -148,7 +155,7 @@ function column(trials: TrialResult[], entry: Entry, report: Report) {
     ${
       failure &&
       html`<ul>
-        ${missing.length > 0 && html`<li>The model was not given ${missing.map((value) => html`<mark>${value}</mark> `)}</li>`}
+        ${missing.length > 0 && html`<li>The model was not given ${htmlMarks(missing)}</li>`}
         ${failure.differences.map((line) => html`<li>${line}</li>`)}
       </ul>`
     }

@@ -43,3 +43,8 @@ export function htmlTable({ title, note, head, rows, links = [] }: Table) {
     </table></div>
   </section>`;
 }
+
+/** Values that were missing, each marked, with commas between them. */
+export function htmlMarks(values: readonly string[]) {
+  return values.map((value, index) => html`${index > 0 && ", "}<mark>${value}</mark>`);
+}

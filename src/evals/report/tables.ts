@@ -1,6 +1,6 @@
 import { labelOf } from "../ablate/ablation.js";
 import { RELATIVE_PRICES } from "../run/prices.js";
-import type { Difference } from "../score/compare.js";
+import { type Difference, FEWEST_GROUPS } from "../score/compare.js";
 import { type Measure, measures, type Scores } from "../score/measures.js";
 import { CACHING_RULES } from "../score/prompt-caching.js";
 import { counted, format, interval, NONE, points, relativeInterval, signed } from "./format.js";
@@ -56,8 +56,12 @@ export function decidingTables(report: Report): Table[] {
 
 /** How to read the differences in those tables, if they have one. */
 export function intervalNote({ arms, baseline }: Report): string | undefined {
-  if (!Object.values(arms).some(({ differences }) => differences)) return undefined;
-  return `"Against ${baseline}" is the difference on the same cases, with its 95% interval in brackets. An interval that spans 0 may be chance.`;
+  const all = Object.values(arms).flatMap(({ differences = {} }) => Object.values(differences));
+  if (all.length === 0) return undefined;
+  const caution = all.every(({ groups }) => groups < FEWEST_GROUPS)
+    ? ` With fewer than ${FEWEST_GROUPS} independent cases, as here, so may any other.`
+    : "";
+  return `"Against ${baseline}" is the difference on the same cases, with its 95% interval in brackets. An interval that spans 0 may be chance.${caution}`;
 }
 
 function figure(

@@ -18,7 +18,7 @@ test("bill opens with the answer, and writes a page and a plot in which a log's 
   const { code, stdout } = await baton("bill", "logs.jsonl", "--join", "2,1");
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^On Baton, 2 of these 3 conversations would cost .*\nWith 2 conversations to a session/,
+    /^On Baton, the 2 conversations played \(of 3\) would cost .*\nWith 2 conversations to a session/,
   );
   expect(stdout).toContain("<script>\\u001b[2J");
   expect(await report("bill.html")).toContain("&lt;script&gt;");

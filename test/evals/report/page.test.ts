@@ -6,9 +6,9 @@ import { runTrials } from "../../../src/evals/run/run-trials.js";
 import { DEFAULT_JUDGING } from "../../../src/evals/score/summarise.js";
 import { armsNamed, call, loanLog, loanLogs, replayOfLogs } from "../logs.js";
 
-async function pageFor(records, room?) {
+async function pageFor(records, room?, arms = ["full", "window@40"]) {
   const experiment = { dataset: replayOfLogs(records), responder: offline };
-  const trials = await runTrials(experiment, armsNamed("full", "window@40"));
+  const trials = await runTrials(experiment, armsNamed(...arms));
   return pageOf(await reportOn(experiment, trials, DEFAULT_JUDGING), trials, room);
 }
 
@@ -85,4 +85,15 @@ test("every conversation stands by its case, arms side by side, and packet's own
   ]);
   expect(page).toMatch(/<pre>renew {}<.*<h3>agent: .*<h3>packet: .*Not renewed.*<h3>agent and packet: /s);
   expect(page).toContain("<b>tool</b> look {} → nothing");
+});
+
+test("in a replay, packet stands next to the recording", async () => {
+  const page = await pageFor([loanLog(1)], undefined, ["full", "window@40", "packet@20"]);
+
+  expect(page.match(/(?<=<h3>)\w+@\d+/g)).toEqual(["packet@20", "window@40"]);
+});
+
+test("the page warns of intervals that rest on fewer than five cases", async () => {
+  expect(await pageFor(loanLogs(4))).toContain("With fewer than 5 independent cases");
+  expect(await pageFor(loanLogs(5))).not.toContain("With fewer than 5 independent cases");
 });
