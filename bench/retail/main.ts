@@ -30,29 +30,20 @@ const cwd = process.env.INIT_CWD ?? ".";
 const folder = resolve(cwd, data);
 try {
   const simulation = retailSimulation(folder);
+  const ids = simulation.cases.map(({ id }) => id);
   if (runs) console.log(await checkRecordedRuns(simulation, resolve(cwd, runs)));
-  else
-    evaluate(
-      draw
-        ? [
-            "--cases",
-            drawn(
-              simulation.cases.map(({ id }) => id),
-              draw,
-            ).join(),
-          ]
-        : [],
-    );
+  else evaluate(draw ? ["--cases", drawn(ids, draw).join()] : []);
 } catch (error) {
   if (!(error instanceof InputError)) throw error;
   program.error(error.message, { exitCode: 2 });
 }
 
 function drawn(ids: string[], range: string): string[] {
-  const [, first, last] =
-    /^([1-9]\d*)-(\d+)$/.exec(range) ?? program.error("--draw takes a range, such as 1-20.");
+  const [, first = 0, last = 0] = /^(\d+)-(\d+)$/.exec(range)?.map(Number) ?? [];
+  if (first < 1 || first > last || last > ids.length)
+    throw new InputError(`--draw takes a range within 1-${ids.length}, the number of tasks.`);
   const lotOf = (id: string) => createHash("sha256").update(`${seed} ${id}`).digest("hex");
-  return ids.toSorted((a, b) => lotOf(a).localeCompare(lotOf(b))).slice(Number(first) - 1, Number(last));
+  return ids.toSorted((a, b) => lotOf(a).localeCompare(lotOf(b))).slice(first - 1, last);
 }
 
 function evaluate(flags: string[]): void {

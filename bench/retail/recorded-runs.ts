@@ -1,26 +1,31 @@
-import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { Simulation, Workflow } from "baton";
+import { z } from "zod";
+import { placing, readFile } from "./read-file.js";
 import { type Customer, type Shop, toCents } from "./shop.js";
 
-interface Run {
-  id: string;
-  messages: { content: string; tool_calls?: { function: { name: string; arguments: string } }[] }[];
-}
+const Call = z.object({ function: z.object({ name: z.string(), arguments: z.string() }) });
+const Run = z.object({
+  id: z.string(),
+  messages: z.array(z.object({ content: z.string().nullish(), tool_calls: z.array(Call).nullish() })),
+});
 
 /** Makes every call of some recorded runs, in OpenAI's form, and names those that get another result here. */
 export async function checkRecordedRuns(simulation: Simulation<Shop>, file: string): Promise<string> {
-  const runs: Run[] = readFileSync(file, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const runs = readFile(file, (text) =>
+    text
+      .split(/\r\n?|\n/)
+      .flatMap((line, index) =>
+        line.trim() ? placing(`${file}, line ${index + 1}`, () => Run.parse(JSON.parse(line))) : [],
+      ),
+  );
   const differing: string[] = [];
   let calls = 0;
   for (const { id, messages } of runs) {
     const workflow = simulation.workflow(await simulation.world());
     const customer: Customer = {};
-    for (const [at, { tool_calls = [] }] of messages.entries()) {
-      for (const [nth, { function: call }] of tool_calls.entries()) {
+    for (const [at, { tool_calls }] of messages.entries()) {
+      for (const [nth, { function: call }] of (tool_calls ?? []).entries()) {
         const result = await resultOf(workflow, call, customer).catch((error) => `Error: ${error.message}`);
         calls += 1;
         if (!isDeepStrictEqual(parsed(result), parsed(messages[at + 1 + nth]?.content ?? "")))

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { defineSimulation, InputError, type SimulationCase } from "baton";
+import { defineSimulation, type SimulationCase } from "baton";
 import { z } from "zod";
+import { readFile } from "./read-file.js";
 import { entryOf, type Shop } from "./shop.js";
 import { retailWorkflow } from "./workflow.js";
 
@@ -24,19 +24,11 @@ type Task = z.infer<typeof Task>;
 
 /** tau2-bench's retail domain, from a folder that holds its `db.json`, `policy.md` and `tasks.json`. */
 export function retailSimulation(folder: string) {
-  function read<Value>(name: string, parse: (text: string) => Value): Value {
-    try {
-      return parse(new TextDecoder().decode(readFileSync(join(folder, name))));
-    } catch (error) {
-      const why = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
-      throw new InputError(`Cannot read ${name} in ${folder}: ${why}`);
-    }
-  }
   const table = z.record(z.string(), z.looseObject({}));
   const Tables = z.object({ products: table, users: table, orders: table });
-  const shop = read("db.json", (text) => Tables.parse(JSON.parse(text)) as unknown as Shop);
-  const policy = read("policy.md", (text) => text);
-  const tasks = read("tasks.json", (text) => z.array(Task).parse(JSON.parse(text)));
+  const shop = readFile(join(folder, "db.json"), (text) => Tables.parse(JSON.parse(text)) as unknown as Shop);
+  const policy = readFile(join(folder, "policy.md"), (text) => text);
+  const tasks = readFile(join(folder, "tasks.json"), (text) => z.array(Task).parse(JSON.parse(text)));
   const changeable = JSON.stringify({ users: shop.users, orders: shop.orders });
 
   return defineSimulation({

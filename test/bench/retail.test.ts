@@ -99,7 +99,19 @@ it("completes every task in every arm by its gold actions", async () => {
 });
 
 it("names the file that a folder lacks", async () => {
-  await expect(bench("--data", await emptyDir())).rejects.toThrow("Cannot read db.json");
+  await expect(bench("--data", await emptyDir())).rejects.toThrow(/Cannot read .*db\.json/);
+});
+
+it("refuses to draw more tasks than there are", async () => {
+  await expect(bench("--data", folder, "--draw", "2-3")).rejects.toThrow("a range within 1-2");
+});
+
+it("refuses an empty policy", async () => {
+  const other = await emptyDir();
+  await writeFile(join(other, "db.json"), JSON.stringify(db));
+  await writeFile(join(other, "policy.md"), "\n");
+
+  expect(() => retailSimulation(other)).toThrow("policy.md: it is empty");
 });
 
 it.each([
@@ -182,4 +194,11 @@ it("names a recorded call that gets another result", async () => {
   await writeFile(file, JSON.stringify({ id: "r", messages: [...made("1+1", "2"), ...made("2*2", "5")] }));
 
   expect(await checkRecordedRuns(simulation, file)).toMatch(/^1 of 2 calls.*\nr: calculate.*2\*2/);
+});
+
+it("skips blank lines among recorded runs, and names a line that is no run", async () => {
+  const file = join(folder, "untidy.jsonl");
+  await writeFile(file, '{"id":"r","messages":[]}\r\n  \r\n{"id":"s"}\r\n');
+
+  await expect(checkRecordedRuns(simulation, file)).rejects.toThrow(/untidy.jsonl, line 3: .*messages/s);
 });
