@@ -46,12 +46,12 @@ test("a run of the shipped suite passes offline, and leaves its reports and noth
 });
 
 test("a suite with a failing case fails the check, and names the case", async () => {
-  const cases = [{ id: "too-hopeful", steps: [WHERE], expect: { reply: ["delivered"] } }];
+  const cases = [{ id: "too-cheaperButUndecided", steps: [WHERE], expect: { reply: ["delivered"] } }];
   const { run, printed } = await commandOn([{ workflow: "support", about: "", cases }]);
 
   await expect(run("--check")).rejects.toThrow(RefusedError);
   expect(printed).toHaveBeenCalledWith(
-    expect.stringContaining("packet fails too-hopeful. At the end, reply"),
+    expect.stringContaining("packet fails too-cheaperButUndecided. At the end, reply"),
   );
 });
 

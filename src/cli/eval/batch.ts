@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { format, join, parse } from "node:path";
 import { InputError } from "../../contracts/errors.js";
+import { counted } from "../../evals/report/format.js";
 import { answersIn } from "../../evals/run/batch-answers.js";
 import { batchFiles, batchRequests } from "../../evals/run/batch-requests.js";
 import { BatchResponder } from "../../evals/run/batch-responder.js";
@@ -104,6 +105,6 @@ export async function writeBatch(
     console.log("Every trial is finished. For the report, run this again without --batch.");
   else
     console.log(
-      `Wrote ${unanswered.size} requests to ${files.join(", ")}. ${finished} of ${trials.length} trials are finished. Give their answers to the same command with --answers, and keep --batch until no request is left.`,
+      `Wrote ${counted(unanswered.size, "request")} to ${files.join(", ")}. ${finished} of ${trials.length} trials are finished. Give their answers to the same command with --answers, and keep --batch until no request is left.`,
     );
 }

@@ -52,7 +52,7 @@ const silencing = (role: Message["role"]) =>
     messages: messages.map((each) => (each.role === role ? { ...each, text: "" } : each)),
   }));
 
-/** What the compiler draws on. With no tool schemas it ranks blind, and the role is still told its goal. */
+/** What the compiler draws on. "tool schemas" also hides the goal from the compiler, though the role is still told it. */
 export const CONTENT: Record<string, Removal> = {
   "user's words": silencing("user"),
   "assistant's words": silencing("assistant"),
@@ -78,7 +78,7 @@ function needsWithout(dropped: readonly string[], { needs }: Role, { facts }: Wo
 }
 
 export function without(arm: Arm, name: string, removal: Removal): Arm {
-  const lessened = (policy: ContextPolicy): ContextPolicy => ({
+  const withRemoval = (policy: ContextPolicy): ContextPolicy => ({
     name,
     allowsTail: allowsTail(policy),
     build: (request) =>
@@ -89,7 +89,7 @@ export function without(arm: Arm, name: string, removal: Removal): Arm {
   });
   const prepare: Arm["prepare"] = (workflow, models) => {
     const prepared = arm.prepare(workflow, models);
-    return { ...prepared, policy: lessened(prepared.policy) };
+    return { ...prepared, policy: withRemoval(prepared.policy) };
   };
   return varied({ ...arm, prepare }, name, (workflow) =>
     refit(workflow, { role: (role) => ({ ...role, ...removal.role?.(role, workflow) }) }),

@@ -7,7 +7,7 @@ import type { BuildGraph } from "./graph-arm.js";
 /** One way of telling a receiver about the past. */
 export interface Arm {
   name: string;
-  /** It calls a model itself, so it cannot be run offline, nor in a batch of one round. */
+  /** Whether the arm calls a model itself. Such an arm cannot be run offline, nor in a batch of one round. */
   needsModel?: boolean;
   /** In a simulation, this graph talks to the user in place of Baton. */
   graph?: BuildGraph;

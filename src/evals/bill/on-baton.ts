@@ -63,7 +63,7 @@ export async function onBaton(
           return { recording, reason: `Baton's review would have refused a call: ${problems.join("; ")}` };
         const [question] = run.pending;
         if (question) return { recording, reason: `Baton would have asked staff: ${question.question}` };
-        if (!model.isInStep)
+        if (!model.usedEveryAnswer)
           return { recording, reason: "Baton's model calls did not match the recorded ones" };
       }
     }
@@ -109,10 +109,10 @@ function workflowOf(session: RecordedSession, settings: RoleSettings, model: Pla
   });
 }
 
-/** Requests are counted afterwards. Giving some usage spares the graph from counting each of them too. */
+/** The bill counts the requests afterwards. A reply that reports some usage spares the graph from counting them too. */
 const NOMINAL_USAGE = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
 
-const CLOSING: Answer = { text: NO_REPLY, calls: [] };
+const NO_ANSWER: Answer = { text: NO_REPLY, calls: [] };
 
 /** A chat model that gives the recorded answers in order, whatever it is asked, and keeps the requests. */
 class Playback extends BaseChatModel {
@@ -126,12 +126,12 @@ class Playback extends BaseChatModel {
   }
 
   cue(turn: Turn): void {
-    this.#answers = endsInReply(turn) ? turn.answers : [...turn.answers, CLOSING];
+    this.#answers = endsInReply(turn) ? turn.answers : [...turn.answers, NO_ANSWER];
     this.#given = 0;
   }
 
   /** Whether the turn took exactly as many calls as it has answers. */
-  get isInStep(): boolean {
+  get usedEveryAnswer(): boolean {
     return this.#given === this.#answers.length;
   }
 
@@ -152,8 +152,8 @@ class Playback extends BaseChatModel {
 
   async _generate(messages: BaseMessage[], options: this["ParsedCallOptions"]): Promise<ChatResult> {
     const { tools, cacheHints } = options as Omit<ModelRequest, "messages">;
-    const answer = this.#answers[this.#given++] ?? CLOSING;
-    if (answer !== CLOSING) this.exchanges.push({ request: { messages, tools, cacheHints }, answer });
+    const answer = this.#answers[this.#given++] ?? NO_ANSWER;
+    if (answer !== NO_ANSWER) this.exchanges.push({ request: { messages, tools, cacheHints }, answer });
     this.#unanswered = answer.calls;
     const tool_calls = answer.calls.map(({ name, args }, index) => ({
       id: `call_${this.exchanges.length}_${index}`,

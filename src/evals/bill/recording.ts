@@ -1,6 +1,8 @@
-import { isObject, type JsonObject, parseJson } from "../../contracts/json.js";
+import type { JsonObject } from "../../contracts/json.js";
 import type { Message, ToolCall, ToolSpec } from "../../contracts/message.js";
 import type { Conversation } from "../../formats/conversation.js";
+import { paragraphs } from "../../nodes/prompt.js";
+import { argumentsIn, definedTools } from "../cases/recorded-calls.js";
 
 /** A conversation as turns that can be played. Both the recorded agent and Baton are billed on this form. */
 export interface Recording {
@@ -62,7 +64,7 @@ export function recordingOf(conversation: Conversation, toolsSeen: readonly Tool
   const opening = before.filter(({ role }) => role !== "system");
   const turns = turnsOf(messages.slice(start), adjustments);
 
-  const defined = conversation.tools ?? (conversation.tool ? [conversation.tool] : []);
+  const defined = definedTools(conversation);
   const called = new Set(turns.flatMap(callsOf).map(({ name }) => name));
   const standIns = toolsSeen.filter(
     ({ name }) => defined.length === 0 || (called.has(name) && !defined.some((tool) => tool.name === name)),
@@ -113,7 +115,7 @@ function turnsOf(messages: readonly Message[], adjustments: Set<Adjustment>): Tu
       const made = toolCalls.map((each) => ({ id: each.id, call: callOf(each, adjustments) }));
       // An earlier call can still get its result, but only by an id that is its own.
       waiting = [...waiting.filter(({ id }) => id && !made.some((each) => each.id === id)), ...made];
-      turn.answers.push({ text: paragraphs(earlier?.text ?? "", text), calls: made.map(({ call }) => call) });
+      turn.answers.push({ text: paragraphs(earlier?.text, text), calls: made.map(({ call }) => call) });
     }
   }
 
@@ -125,9 +127,7 @@ function turnsOf(messages: readonly Message[], adjustments: Set<Adjustment>): Tu
 }
 
 function callOf({ name, args }: ToolCall, adjustments: Set<Adjustment>): Call {
-  const parsed = parseJson(args.trim() || "{}");
-  if (!isObject(parsed)) adjustments.add("brokenArguments");
-  return { name, args: isObject(parsed) ? parsed : { text: args }, result: NO_RESULT };
+  const parsed = argumentsIn(args);
+  if (!parsed) adjustments.add("brokenArguments");
+  return { name, args: parsed ?? { text: args }, result: NO_RESULT };
 }
-
-const paragraphs = (...texts: string[]) => texts.filter(Boolean).join("\n\n");

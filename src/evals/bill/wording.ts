@@ -1,4 +1,4 @@
-import { counted, whole } from "../report/format.js";
+import { counted, NONE, whole } from "../report/format.js";
 import type { Table } from "../report/layout.js";
 import { RELATIVE_PRICES } from "../run/prices.js";
 import { CACHING_RULES } from "../score/prompt-caching.js";
@@ -53,8 +53,10 @@ export function tablesOf(bill: Bill): Table[] {
       compared("Input tokens", figures, ({ inputTokens }) => inputTokens),
       compared("Output tokens", figures, ({ outputTokens }) => outputTokens),
       compared("Largest request of any", figures, ({ largestRequest }) => largestRequest),
-      ["Calls that lack a value", "", share(figures.calls), ""],
-      ...(settings.writes.length > 0 ? [["Writes that lack a value", "", share(figures.writes), ""]] : []),
+      ["Calls that lack a value", "", lackingOf(figures.calls), ""],
+      ...(settings.writes.length > 0
+        ? [["Writes that lack a value", "", lackingOf(figures.writes), ""]]
+        : []),
     ],
   }));
   const lengths = {
@@ -64,7 +66,7 @@ export function tablesOf(bill: Bill): Table[] {
       `${band.fromTurns} to ${band.toTurns}`,
       whole(band.sessions),
       ...ratios(band),
-      share(band.calls),
+      lackingOf(band.calls),
     ]),
   };
   return [lengths, ...perJoin];
@@ -99,8 +101,8 @@ export function notesOf({ settings, byJoin }: Bill): string[] {
   ];
 }
 
-function share({ needing, lacking }: Lack): string {
-  return needing === 0 ? "–" : `${whole(lacking)} of ${whole(needing)}`;
+function lackingOf({ needing, lacking }: Lack): string {
+  return needing === 0 ? NONE : `${whole(lacking)} of ${whole(needing)}`;
 }
 
 const money = (value: number) =>

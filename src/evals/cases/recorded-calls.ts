@@ -15,10 +15,22 @@ export interface RecordedCall {
 export function recordedCalls({ messages }: Conversation): RecordedCall[] {
   return messages
     .flatMap(({ toolCalls = [] }, position) => toolCalls.map((call) => ({ ...call, position })))
-    .map(({ position, name, args }, index) => {
-      const parsed = parseJson(args.trim() || "{}");
-      return { number: index + 1, position, name, args: isObject(parsed) ? parsed : undefined };
-    });
+    .map(({ position, name, args }, index) => ({
+      number: index + 1,
+      position,
+      name,
+      args: argumentsIn(args),
+    }));
+}
+
+/** A call's recorded arguments, or `undefined` if they are no JSON object. */
+export function argumentsIn(text: string): JsonObject | undefined {
+  const parsed = parseJson(text.trim() || "{}");
+  return isObject(parsed) ? parsed : undefined;
+}
+
+export function definedTools({ tools, tool }: Conversation): ToolSpec[] {
+  return tools ?? (tool ? [tool] : []);
 }
 
 /**

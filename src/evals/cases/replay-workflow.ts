@@ -51,7 +51,7 @@ function schemaOf(parameters: ToolSpec["parameters"]): z.ZodType<JsonObject> {
 }
 
 /** The workflow cut off from the world: it makes one handoff, its tools answer from `history`, no effect runs. */
-export function rehearsal(
+export function isolatedForReplay(
   workflow: Workflow,
   history: readonly Message[],
   role: string,

@@ -13,8 +13,8 @@ import { gradeCall } from "../score/grade-call.js";
 import type { Call } from "../score/same-call.js";
 import { missingFrom, neededValues } from "../score/sufficiency.js";
 import type { Case, Dataset, Outcome } from "./case.js";
-import { type RecordedCall, recordedCalls, toolsSeenIn } from "./recorded-calls.js";
-import { effectName, recordedAgent, rehearsal } from "./replay-workflow.js";
+import { definedTools, type RecordedCall, recordedCalls, toolsSeenIn } from "./recorded-calls.js";
+import { effectName, isolatedForReplay, recordedAgent } from "./replay-workflow.js";
 
 export interface ReplayOptions {
   /** Default: only the last call of each record. */
@@ -87,7 +87,7 @@ function toolsOf(
   calls: readonly RecordedCall[],
   toolsSeen: ReturnType<typeof toolsSeenIn>,
 ) {
-  const defined = record.tools ?? (record.tool ? [record.tool] : []);
+  const defined = definedTools(record);
   const isUndefined = (tool: { name: string }) => !defined.some(({ name }) => name === tool.name);
   return calls.some(isUndefined) ? [...defined, ...toolsSeen(calls).filter(isUndefined)] : defined;
 }
@@ -125,7 +125,7 @@ async function replay(
   const nameOf = (tool: string) => (own ? tool : effectName(tool));
   const name = nameOf(call.name);
   const goal = hint ? `Make the next call to ${name}.` : "Make the next tool call.";
-  const staged = rehearsal(workflow, before, ownerOf(name, workflow) ?? "", goal);
+  const staged = isolatedForReplay(workflow, before, ownerOf(name, workflow) ?? "", goal);
   // The result of a replayed read is withheld, so the step fails. Retries would count as the arm's rework.
   const { isBatch } = trial.responder;
   const attempts = isBatch || workflow.tools.has(name) ? 1 : workflow.limits.attempts;

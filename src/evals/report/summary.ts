@@ -153,12 +153,12 @@ function onVerdicts({ settings: { margin } }: Findings, baseline: Named, rivals:
   }
   if (!cheapest) {
     const advice = `There are too few cases to tell whether ${it} does as well as ${base}, so change nothing yet.`;
-    return advise(undefined, advice, whatWouldTell(completion, baseline.name, margin));
+    return advise(undefined, advice, whatAVerdictNeeds(completion, baseline.name, margin));
   }
 
-  const [hopeful] = undecided.filter((each) => byBill(each, arm) < 0).sort(byBill);
-  const next = hopeful
-    ? `The bill of ${hopeful.name} was lower than that of ${arm.name}, but it needs more cases for a verdict.`
+  const [cheaperButUndecided] = undecided.filter((each) => byBill(each, arm) < 0).sort(byBill);
+  const next = cheaperButUndecided
+    ? `The bill of ${cheaperButUndecided.name} was lower than that of ${arm.name}, but it needs more cases for a verdict.`
     : `The cases rule out a loss in completion of more than ${points(margin)}.`;
   if (bill && bill.high < 0)
     return advise(arm, `Pick ${it}: it does no worse than ${base}, and costs less.`, next);
@@ -185,7 +185,11 @@ function evidence(name: string, baseline: string, completion: Difference, bill?:
   return `On ${counted(completion.cases, "case")}, ${name} completed ${format(ours, "rate")} against ${format(theirs, "rate")} for ${baseline}${cost}.`;
 }
 
-function whatWouldTell({ baseline, cases, groups, low }: Difference, name: string, margin: number): string {
+function whatAVerdictNeeds(
+  { baseline, cases, groups, low }: Difference,
+  name: string,
+  margin: number,
+): string {
   if (baseline <= margin)
     return `Since ${name} itself completes almost none, check the cases and the model first.`;
   if (groups < FEWEST_GROUPS && low >= -margin)

@@ -116,7 +116,7 @@ export function otherTables(report: Report): Table[] {
   return tidy([means(report), comparisons(report), breakdown(report)]);
 }
 
-/** Without the columns that hold nothing, and the tables that then have no figure. */
+/** Drops the columns that hold nothing, and the tables that then have no figure. */
 function tidy(tables: Table[]): Table[] {
   return tables
     .map(({ head, rows, ...table }) => {
@@ -157,7 +157,7 @@ function means({ arms }: Report): Table {
   };
 }
 
-/** With no model, these differences are among the deciding ones. */
+/** Further differences from the baseline. With no model the table is empty, since the deciding tables have them. */
 function comparisons({ arms, baseline, model }: Report): Table {
   // A plain agent makes no handoff on which tokens could be saved.
   const hasHandoffs = Boolean(arms[baseline]?.handoffs);

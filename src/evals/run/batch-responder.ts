@@ -38,7 +38,7 @@ export class BatchResponder implements Responder {
   layer(trial: TrialKey): Layer {
     const idOf = idsFor(trial);
     return async (call) => {
-      // Whatever follows a missing answer is only the graph's way of failing, and no request to be bought.
+      // After a missing answer, the graph's further calls only handle that failure, so they are not written to the batch.
       if (this.isWaiting(trial)) throw this.stops.get(nameOf(trial));
       const id = idOf(call);
       const line = this.answers.get(id);
@@ -55,7 +55,7 @@ export class BatchResponder implements Responder {
 
 const nameOf = ({ caseId, arm, repeat }: TrialKey) => JSON.stringify([caseId, arm, repeat]);
 
-/** A batch may take a day to come back. */
+/** The date is left out of a request's id, since a batch may take a day to come back. */
 const TODAY = /(?<=Today is )\d{4}-\d\d-\d\d/g;
 
 /**

@@ -14,19 +14,19 @@ import { ResponseCache } from "./response-cache.js";
 interface Spending {
   cacheDir: string;
   maxTokens: number;
-  /** It needs `prices`. */
+  /** This cap applies only if `prices` are given. */
   maxCost?: number;
   prices?: Prices;
 }
 
-/** So many cases with no answer between them point to the settings or the server, and not to the cases. */
+/** When this many cases in a row get no answer, the fault lies with the settings or the server, so the run stops. */
 const FAILED_CASES_IN_A_ROW = 8;
 
 /** A real model, behind a cache on disk and a cap on what this run may buy. */
 export class PaidResponder implements Responder {
   readonly model: string;
   private readonly cache: ResponseCache;
-  /** A call under way stands here with its input, so that calls side by side cannot pass the cap together. */
+  /** The usage of each call. One that is under way counts with its input, so parallel calls cannot pass the cap together. */
   private readonly bought = new Map<object, Usage>();
   private readonly failedOnce = new Set<string>();
   private readonly failing = new Set<string>();

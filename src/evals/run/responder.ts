@@ -12,7 +12,7 @@ export interface TrialKey {
   repeat: number;
 }
 
-/** Started with a call, and then told how long its stored answer first took. */
+/** Call this when a model call starts. Give the function that it returns the time that the answer first took. */
 export type Stopwatch = () => (ms: number) => void;
 
 /** Who answers the graph's questions: a model, a file of answers, or nobody. */
@@ -24,15 +24,15 @@ export interface Responder {
   layer(trial: TrialKey & { workflow: Workflow; stopwatch: Stopwatch }): Layer;
   /** The model that plays a simulated user, if it is not the default one. */
   userModel?: BaseChatModel;
-  /** It answers from files, so there is no time to measure, and a replayed call gets no second round. */
+  /** Whether the answers come from files. If so, there is no time to measure, and a replayed call gets no second round. */
   isBatch?: boolean;
-  /** It plays each case's own solution, so that completion shows only that the case can be done. */
+  /** Whether each case's own solution is played. If so, completion shows only that the case can be done. */
   isGold?: boolean;
   /** Why no further trial should start, once there is a reason. */
   halted?(): string | undefined;
 }
 
-/** It hands the step to staff, which ends a run after one request whatever the role must return. */
+/** This answer hands the step to staff, which ends a run after one request whatever the role must return. */
 const NO_ANSWER = { outcome: "failed", failure: "needs_judgement", summary: "No model is set." };
 
 const NOTHING: Record<string, object> = {
@@ -41,6 +41,7 @@ const NOTHING: Record<string, object> = {
   judgement: { objections: [] },
 };
 
+/** Rules for a stand-in that has nothing to say: it finds no fact, routes nowhere and objects to nothing. */
 export const silence: StandInRules = ({ output }) => ({ output: NOTHING[output] ?? NO_ANSWER });
 
 /** Calls no model, not even one that a role names. The workflow's stand-in answers, if it has one. */

@@ -83,7 +83,7 @@ export class Trial {
     return this.innermost;
   }
 
-  /** It moves the trial's clock to the call's end, and no further, so that calls side by side overlap. */
+  /** A cached answer moves the trial's clock to when its call would have ended, so that parallel calls overlap. */
   private readonly stopwatch: Stopwatch = () => {
     const began = this.elapsed();
     return (ms) => {

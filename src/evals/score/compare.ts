@@ -7,7 +7,7 @@ interface Pair {
   group: string;
   /** One case's figure in the baseline. */
   baseline: number;
-  /** Its figure in the arm, less that. */
+  /** The case's figure in the arm, less its figure in the baseline. */
   difference: number;
 }
 
@@ -25,7 +25,7 @@ export interface Difference {
 export type Verdict = "no worse" | "worse" | "too few cases to tell";
 
 const RESAMPLES = 2000;
-/** With fewer, a bootstrap's interval is far too narrow. */
+/** With fewer groups than this, a bootstrap's interval is far too narrow. */
 export const FEWEST_GROUPS = 5;
 
 /** The mean paired difference, with a percentile interval from resampling whole groups. */
@@ -54,7 +54,7 @@ export function differenceOf(pairs: readonly Pair[], seed: number): Difference {
  * By the rule of three, what was never seen in n cases may still happen in 3/n of them.
  * But an arm can lose no more than the baseline has, and gain no more than it lacks.
  */
-export function allowingForTheUnseen(rate: Difference): Difference {
+export function widenedByRuleOfThree(rate: Difference): Difference {
   const unseen = 3 / rate.cases;
   return {
     ...rate,

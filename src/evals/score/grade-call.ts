@@ -15,7 +15,7 @@ export function gradeCall(
   recorded: readonly Call[],
   workflow: Workflow,
 ): Pick<Outcome, "grade" | "differences"> {
-  // Such a case would be a tie in every arm, and ties count toward "no worse".
+  // A call that no model may make would fail in every arm, and such ties would count toward "no worse".
   if (!recorded.some((call) => canBeMade(call, workflow))) return { grade: null, differences: [] };
 
   const returns = eventsOf(trial, "handoff.returned").map(({ payload }) => payload);

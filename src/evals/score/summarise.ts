@@ -1,7 +1,7 @@
 import { mean, product } from "simple-statistics";
 import { groupBy } from "../../packets/group-by.js";
 import type { TrialResult } from "../run/run-trials.js";
-import { allowingForTheUnseen, type Difference, differenceOf, type Verdict, verdictOn } from "./compare.js";
+import { type Difference, differenceOf, type Verdict, verdictOn, widenedByRuleOfThree } from "./compare.js";
 import { meanOrNull, measures, type Scores } from "./measures.js";
 
 type Name = keyof Scores;
@@ -92,11 +92,11 @@ export function compare(
     const pairs = pairsOf((trials) => meanOf(trials, name));
     if (pairs.length === 0) continue;
     const difference = differenceOf(pairs, seed);
-    differences[name] = measures[name].unit === "rate" ? allowingForTheUnseen(difference) : difference;
+    differences[name] = measures[name].unit === "rate" ? widenedByRuleOfThree(difference) : difference;
   }
   const k = passK(baseline)?.length ?? 1;
   const repeated = k > 1 ? pairsOf((trials) => passK(trials)?.[k - 1] ?? null) : [];
-  if (repeated.length > 0) differences.passK = allowingForTheUnseen(differenceOf(repeated, seed));
+  if (repeated.length > 0) differences.passK = widenedByRuleOfThree(differenceOf(repeated, seed));
   return {
     differences,
     verdict: differences.completion ? verdictOn(differences.completion, margin) : null,
@@ -113,7 +113,7 @@ function finishedIn(other: readonly TrialResult[], trials: readonly TrialResult[
   return trials.filter(({ caseId }) => finished.has(caseId));
 }
 
-/** Intake runs in every arm, but a team that forwards its history would not have it. So the arm is charged all. */
+/** Intake runs in every arm, but a team that forwards its history would not have it. So only the arm is charged for it. */
 function intakePaidAfter(arm: Summary, baseline: Summary): number | null {
   const perHandoff = ({ inputTokens = 0, intakeTokens = 0, handoffs }: Summary) =>
     (inputTokens - intakeTokens) / (handoffs || Number.NaN);

@@ -59,7 +59,7 @@ export function* unmet(expected: Expectation, { trial, workflow, result, tookHol
   if (fault) yield `faultless: ${CAUSE_LABELS[fault.cause]} in turn ${fault.turn}. ${fault.evidence}`;
 }
 
-/** Those that review threw out count too. Only what a person is shown has a draft's text in place of its name. */
+/** Every proposed effect, even one that review refused. Escalations are read too, since only they hold a draft's text. */
 function proposals(trial: Trial): Call[] {
   const gated = eventsOf(trial, "escalation.raised").flatMap(
     ({ payload }) => payload.escalation.effect ?? [],

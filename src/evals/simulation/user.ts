@@ -6,7 +6,7 @@ import { list, paragraphs } from "../../nodes/prompt.js";
 
 export const END = "[END]";
 
-/** It only prompts the user's first message. No assistant has said it, and none is shown it. */
+/** This greeting only prompts the user's first message. No arm has said it, and none is shown it. */
 const GREETING = "Hello! How can I help?";
 
 const RULES = [

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allowingForTheUnseen, differenceOf, verdictOn } from "../../../src/evals/score/compare.js";
+import { differenceOf, verdictOn, widenedByRuleOfThree } from "../../../src/evals/score/compare.js";
 import { compare, DEFAULT_JUDGING } from "../../../src/evals/score/summarise.js";
 
 const pairs = (cases, losses, groupOf = (index) => index) =>
@@ -34,19 +34,19 @@ test.each([
   ["5 losses in 100", pairs(100, 5), "too few cases to tell"],
   ["30 losses in 100", pairs(100, 30), "worse"],
 ])("%s gives its verdict at a margin of five points", (_, given, verdict) => {
-  expect(verdictOn(allowingForTheUnseen(differenceOf(given, 1)), 0.05)).toBe(verdict);
+  expect(verdictOn(widenedByRuleOfThree(differenceOf(given, 1)), 0.05)).toBe(verdict);
 });
 
 test("an interval holds no rate above 100% or below 0%", () => {
   const tiesAt = (baseline) =>
-    allowingForTheUnseen(
+    widenedByRuleOfThree(
       differenceOf(
         pairs(30, 0).map((pair) => ({ ...pair, baseline })),
         1,
       ),
     );
 
-  expect(allowingForTheUnseen(differenceOf(pairs(40, 2), 1)).high).toBe(0);
+  expect(widenedByRuleOfThree(differenceOf(pairs(40, 2), 1)).high).toBe(0);
   expect([1, 0.5, 0].map(tiesAt)).toMatchObject([
     { low: -0.1, high: 0 },
     { low: -0.1, high: 0.1 },
@@ -60,7 +60,7 @@ test.each([
 ])("against a baseline that never completes, an arm at %d is %s", (difference, verdict) => {
   const given = pairs(100, 0).map((pair) => ({ ...pair, baseline: 0, difference }));
 
-  expect(verdictOn(allowingForTheUnseen(differenceOf(given, 1)), 0.05)).toBe(verdict);
+  expect(verdictOn(widenedByRuleOfThree(differenceOf(given, 1)), 0.05)).toBe(verdict);
 });
 
 const trial = (caseId, scores) => ({ caseId, group: caseId, error: null, scores });
