@@ -66,7 +66,7 @@ type Fields = z.infer<typeof Fields>;
 
 /** LangChain writes a message in two ways: by `JSON.stringify`, and by `toDict`. */
 export function unwrap(value: unknown): unknown {
-  if (!isObject(value)) return value;
+  if (!isObject(value) || "role" in value) return value;
   if (isObject(value.kwargs) && Array.isArray(value.id)) {
     return { ...value.kwargs, type: String(value.id.at(-1)).replace(/Message(Chunk)?$/, "") };
   }

@@ -61,3 +61,10 @@ test("joins text blocks, marks a picture and leaves reasoning out", () => {
 test("takes a refusal as the assistant's words", () => {
   expect(parse({ role: "assistant", content: "", refusal: "No." }).text).toBe("No.");
 });
+
+test("a message's own `data` is not taken for LangChain's wrapper", () => {
+  expect(parse({ role: "user", content: "Hi", data: { page: "cart" } })).toEqual({
+    role: "user",
+    text: "Hi",
+  });
+});

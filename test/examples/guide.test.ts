@@ -80,7 +80,8 @@ it.each(config.workflows)(
   "runs $name on the stand-in, and claims no refund that was rejected",
   async (workflow) => {
     const session = sessionOf(workflow);
-    const { pending } = await session.start("Please refund the deposit of BK-2041.");
+    const context = workflow.name === bikesDesk.name ? CUSTOMER : {};
+    const { pending } = await session.start("Please refund the deposit of BK-2041.", context);
 
     expect(pending).toMatchObject([{ effect: { name: "refundDeposit" } }]);
     expect((await session.decide(pending[0], "reject")).reply).toBe("Nothing was refunded.");

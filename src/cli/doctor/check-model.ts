@@ -18,7 +18,7 @@ export async function checkModel(
   const models = await loadModels(config, env);
   const found = models.default
     ? await checkMethod(models.default, models.outputMethod)
-    : note(whyStandIn(env.BATON_MODEL?.trim()));
+    : note(withoutModel(env.BATON_MODEL?.trim(), workflows));
   if (found.status === "failed") return found;
   const { sent, faults } = await trySchemas(workflows, models);
   if (faults.length > 0) {
@@ -28,11 +28,16 @@ export async function checkModel(
   return { ...found, says: `${found.says} The workflows' own schemas were accepted (calls: ${sent}).` };
 }
 
-function whyStandIn(name?: string): string {
+function withoutModel(name: string | undefined, workflows: readonly Workflow[]): string {
   const cause = name
     ? `BATON_MODEL "${name}" names no provider that Baton knows, and no server is set`
     : "None is set";
-  return `${cause}, so the offline stand-in runs. For a real one, set OPENAI_API_KEY or OPENAI_BASE_URL, or BATON_MODEL to PROVIDER:NAME.`;
+  const lacking = workflows.filter(({ standIn }) => !standIn).map((workflow) => workflow.name);
+  return [
+    `${cause}, so a workflow runs on its offline stand-in.`,
+    ...(lacking.length > 0 ? [`There is no stand-in for ${lacking.join(", ")}.`] : []),
+    "For a real model, set OPENAI_API_KEY or OPENAI_BASE_URL, or BATON_MODEL to PROVIDER:NAME.",
+  ].join(" ");
 }
 
 /** Tries the output method that is set, and then the others until one works. Each try is a few small calls. */

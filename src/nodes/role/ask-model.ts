@@ -22,7 +22,7 @@ import { resumeRounds } from "./kept-rounds.js";
 import { artifactsOf, type Kit, OPEN_ARTIFACT, RoleFailure } from "./kit.js";
 import { openingOf } from "./render-envelope.js";
 import type { Sent } from "./role.js";
-import { attachmentShower } from "./show-attachments.js";
+import { attachmentAdder } from "./show-attachments.js";
 import type { Speaker } from "./speaker.js";
 
 /** What a model has done so far in one handoff. It is kept even if the handoff then fails. */
@@ -47,7 +47,7 @@ export async function askModel(
   const { envelope } = sent;
   const { system, tools, output } = fixedPromptFor(role, envelope, workflow);
   const before = envelope.continues ? heldMessages(session) : openingOf(sent);
-  const show = attachmentShower(step, role);
+  const show = attachmentAdder(step, role);
   const opening = await Promise.all(before.map((each) => show(toModel(each, session), each.attachments)));
   const messages = [new SystemMessage(system), ...opening];
   const { finished, keep } = resumeRounds(step, envelope.handoffId, kit, work);

@@ -13,7 +13,7 @@ export async function bytesOf({ session, sessionId, attachments }: Step, { hash 
  * Gives a function that adds a message's attachments to it as content blocks. Call it on a request's messages in
  * order. Each attachment is shown where it first comes, so a later message changes nothing that was cached.
  */
-export function attachmentShower(step: Step, role: Role) {
+export function attachmentAdder(step: Step, role: Role) {
   const shown = new Set<string>();
 
   async function blocksFor(attachment: Attachment): Promise<ContentBlock[]> {

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { checkModel } from "../../../src/cli/doctor/check-model.js";
+import { defineWorkflow } from "../../../src/index.js";
 import { freshDataDir } from "../../fixtures/databases.js";
 import { startOpenAiServer } from "../../fixtures/openai-server.js";
 import { commandLine } from "../baton.js";
@@ -94,6 +95,12 @@ describe("the check of the model", () => {
     );
     expect(says).not.toContain("BATON_OUTPUT_METHOD");
   });
+});
+
+it("names the workflows that have no stand-in while no model is set", async () => {
+  const bare = defineWorkflow({ name: "library", roles: { desk: { purpose: "Lend books." } } });
+  const { says } = await checkModel({}, [bare, { ...bare, name: "shop", standIn: () => ({ text: "Hi." }) }]);
+  expect(says).toContain("There is no stand-in for library.");
 });
 
 describe("baton doctor", () => {
