@@ -105,6 +105,23 @@ test("altered, malformed and missing rows of the ledger are named in the lists, 
   expect(warned).toHaveBeenCalledWith(expect.stringContaining("Session malformed is left out"));
 });
 
+test("a role whose code throws has that cause in the failures, and in the metrics beside the others", async () => {
+  const storage = await openStorage({ dataDir: await freshDataDir() });
+  onTestFinished(storage.close);
+  const role = { run: inOrder(throwing, { outcome: "failed", failure: "tool_failure" }) };
+  const { page, api, runtime } = consoleOf(payouts({ role, limits: { attempts: 1 } }).workflow, { storage });
+  for (const content of ["Pay.", "Pay again."])
+    await runtime().start("payouts", { messages: [{ role: "user", content }] });
+
+  expect((await page("/failures")).text).toMatch(
+    /Error in a role or in routing, at clerk .*the bank is down/,
+  );
+  expect((await api("/metrics")).body.totals).toMatchObject({
+    values: { attributable: 1 },
+    causes: { workflow_error: 1, tool_or_model: 1, unknown: 0 },
+  });
+});
+
 test("more than twenty failures have a total and pages", async () => {
   const { page, runtime } = consoleOf(payouts({ role: { run: throwing }, limits: { attempts: 1 } }).workflow);
   for (let count = 0; count < 22; count++)

@@ -40,7 +40,7 @@ const CAUSE_OF: Record<FailureType, Cause | null> = {
   model_failure: "tool_or_model",
   model_refusal: "tool_or_model",
   model_setup: "tool_or_model",
-  role_error: "unknown",
+  role_error: "workflow_error",
   stale_handoff: "unknown",
   over_budget: "unknown",
   needs_judgement: null,
@@ -88,7 +88,7 @@ function faultAt(event: LedgerEvent, run: Run): Fault | undefined {
     case "intake.read":
       return fault(event.payload.failure !== null && "tool_or_model");
     case "route.failed":
-      return fault(event.payload.usage.length > 0 ? "tool_or_model" : "unknown");
+      return fault(event.payload.usage.length > 0 ? "tool_or_model" : "workflow_error");
     case "setback.routed":
       return fault(handoff?.receiver === "role" ? causeOfSetback(handoff) : CAUSE_OF[event.payload.failure]);
     case "escalation.raised": {

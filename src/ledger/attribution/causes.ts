@@ -7,6 +7,7 @@ export const Cause = z.enum([
   "unclear_escalation",
   "tool_or_model",
   "precondition",
+  "workflow_error",
   "unknown",
 ]);
 export type Cause = z.infer<typeof Cause>;
@@ -18,5 +19,6 @@ export const CAUSE_LABELS: Record<Cause, string> = {
   unclear_escalation: "Unclear escalation",
   tool_or_model: "Tool or model failure",
   precondition: "Precondition failed",
+  workflow_error: "Error in a role or in routing",
   unknown: "Unknown",
 };

@@ -1,6 +1,6 @@
 import { groupBy } from "../../packets/group-by.js";
-import { Cause } from "../attribution/causes.js";
-import { addUp, type Counts } from "./counts.js";
+import type { Cause } from "../attribution/causes.js";
+import { addUp, type Counts, causesIn } from "./counts.js";
 import { type GrowthWarning, growthWarnings } from "./growth.js";
 import { METRIC_NAMES, METRICS, type MetricName, measure } from "./metrics.js";
 import { type Period, periodOf, periodsBetween } from "./periods.js";
@@ -65,7 +65,7 @@ export function figuresOf(rows: readonly Counts[]): Figures {
     questions,
     values: recordOf(METRIC_NAMES, (name) => measure(name, counts)),
     samples: recordOf(METRIC_NAMES, (name) => counts[METRICS[name].over]),
-    causes: recordOf(Cause.options, (cause) => counts[cause]),
+    causes: causesIn(counts),
   };
 }
 

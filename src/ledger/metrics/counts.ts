@@ -1,5 +1,8 @@
 import { Cause } from "../attribution/causes.js";
 
+/** The one other cause, `workflow_error`, has no counter, since it is what these leave of `failures`. */
+const COUNTED_CAUSES = Cause.exclude(["workflow_error"]).options;
+
 /** The sums that every metric is made of. Each is a column of `baton.tally_rows`. */
 export const COUNTERS = [
   // Handoffs to roles. From `ended` on, these count only handoffs that have ended.
@@ -43,7 +46,7 @@ export const COUNTERS = [
   "runsDone",
   "failures",
   "attributed",
-  ...Cause.options,
+  ...COUNTED_CAUSES,
 ] as const;
 
 export type Counter = (typeof COUNTERS)[number];
@@ -61,4 +64,11 @@ export function addUp(all: Iterable<Counts>): Record<Counter, number> {
     for (const key in counts) if (isCounter(key)) total[key] += counts[key] ?? 0;
   }
   return total;
+}
+
+/** The failed or reworked runs of each cause. */
+export function causesIn(counts: Record<Counter, number>): Record<Cause, number> {
+  const rest = COUNTED_CAUSES.reduce((left, cause) => left - counts[cause], counts.failures);
+  const entries = Cause.options.map((cause) => [cause, cause === "workflow_error" ? rest : counts[cause]]);
+  return Object.fromEntries(entries);
 }

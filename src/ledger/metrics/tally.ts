@@ -10,7 +10,7 @@ import { addUp, type Counts } from "./counts.js";
 import { type TaskAccount, tasksIn } from "./tasks.js";
 
 /** Raise this on any change to how a ledger is counted, and stored tallies are made afresh. */
-export const TALLY_REVISION = 6;
+export const TALLY_REVISION = 7;
 
 /** The least size of each band of packets, in tokens. */
 export const SIZE_BANDS = [0, 125, 250, 500, 1000, 2000, 4000];

@@ -122,9 +122,12 @@ describe("a fault planted in the real graph", () => {
     ]);
   });
 
-  it("is unknown when a role's own code throws, and still names the handoff", async () => {
+  it("is the workflow's error when a role's code throws, and in no handoff when its route does", async () => {
     expect(await blame(await after(role(inOrder(throwing("oops"), fine))))).toMatchObject([
-      { cause: "unknown", handoffId: "h2" },
+      { cause: "workflow_error", handoffId: "h2" },
+    ]);
+    expect(await blame(await started(team({ a: role(fine) }, { route: throwing("oops") })))).toMatchObject([
+      { cause: "workflow_error", handoffId: null },
     ]);
   });
 
