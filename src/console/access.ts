@@ -64,6 +64,11 @@ export class Access {
     return this.runtime.workflows.filter(({ name }) => !beyondAuthority(this.approver, { workflow: name }));
   }
 
+  /** A workflow's definition, or nothing if it was removed. */
+  workflow(name: string) {
+    return this.workflows.find((each) => each.name === name);
+  }
+
   get prices() {
     return this.backend.prices;
   }

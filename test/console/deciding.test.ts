@@ -31,6 +31,15 @@ describe("a form that is posted twice", () => {
     expect(paid).toHaveLength(1);
   });
 
+  test("releases a claim with no complaint", async () => {
+    const { page, api, ask } = consoleOf(payouts().workflow);
+    const question = await ask();
+    await page(question, { type: "claim" });
+
+    for (const _ of [1, 2]) expect((await page(question, { type: "release" })).status).toBe(303);
+    expect((await api(question)).body.claimedBy).toBeNull();
+  });
+
   test.each([
     ["dana", { type: "edit", "args.amount": "5" }],
     ["dana", { type: "edit" }],
@@ -45,6 +54,56 @@ describe("a form that is posted twice", () => {
       /has changed nothing.*dana \(authenticated\) approved.*What ran/,
     );
   });
+});
+
+describe("where a worker runs the session", () => {
+  const wake = async () => {};
+
+  test("a claim is said to wait until the worker has taken it", async () => {
+    const { page, ask, resume } = consoleOf(payouts().workflow, { wake });
+    const question = await ask();
+
+    await page(question, { type: "claim" });
+    expect((await page(question)).text).toContain("still waits for a worker");
+    await resume();
+
+    const { text } = await page(question);
+    expect(text).toContain("Claimed by you");
+    expect(text).not.toContain("waits for a worker");
+  });
+
+  test("the receipt says that the worker refused an edit, and why", async () => {
+    let isFrozen = false;
+    const precondition = () => (isFrozen ? "the account is frozen" : undefined);
+    const { workflow, paid } = payouts({ effect: { precondition } });
+    const { page, ask, runtime } = consoleOf(workflow, { wake });
+    const { headers } = await page(await ask(), { type: "edit", "args.amount": "5" });
+
+    isFrozen = true;
+    await runtime().work("s1");
+
+    const { text } = await page(headers.get("Location"));
+    expect(text).toMatch(/Not done, and the question still waits: .*the account is frozen/);
+    expect(paid).toEqual([]);
+  });
+});
+
+test("an unknown sum of money is called unknown, and not over a limit", async () => {
+  const { as, ask } = consoleOf(payouts({ effect: { amount: undefined } }).workflow);
+
+  for (const path of [await ask(), "/"])
+    expect((await as("lee").page(path)).text).toMatch(/May be over your limit.*Unknown amount/);
+});
+
+test("a ruling is told in the words of its button, in the receipt and on the timeline", async () => {
+  const { page, start } = consoleOf(procurement);
+  const [{ id }] = (await start(conflicting.messages, conflicting.context)).pending;
+
+  const { headers } = await page(`/questions/${id}`, { type: "answer", side: "vendorRisk" });
+
+  expect((await page(headers.get("Location"))).text).toMatch(
+    /dana ruled “Do not order”\..*Ruled “Do not order”/,
+  );
 });
 
 test("an edit runs only as it was last shown, and the settled page has what ran", async () => {

@@ -129,7 +129,16 @@ test("more than twenty failures have a total and pages", async () => {
 
   expect((await page("/failures")).text).toMatch(/22 runs.*1 to 20 of 22 Next/);
   expect((await page("/failures?offset=20")).html.match(/class="whole"/g)).toHaveLength(2);
+  for (const list of ["/failures", "/sessions"])
+    expect((await page(`${list}?limit=20&offset=500`)).text).toContain("21 to 22 of 22");
 });
+
+test.each(["/?workflow=gone", "/sessions?workflow=gone", "/metrics?role=gone"])(
+  "the form of %s shows the filter that holds, though no such thing is defined",
+  async (path) => {
+    expect((await consoleOf(payouts().workflow).page(path)).html).toContain('value="gone" selected');
+  },
+);
 
 test.each([
   ["/?risk=huge&reason=approval", "risk:", 'value="approval" selected'],

@@ -156,7 +156,7 @@ function folded(title: string, fields: Content[], isOpen: boolean): Content {
   );
 }
 
-/** The kinds whose forms are written by hand, since they depend on the question and its workflow. */
+/** The kinds that have forms of their own, since those depend on the question and its workflow. */
 const OVERRIDES: Partial<Record<DecisionType, (input: FormInput) => Form>> = {
   approve,
   edit,

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { type Approver, beyondAuthority } from "../../contracts/approver.js";
 import type { DecisionOf } from "../../contracts/decision.js";
-import { digest } from "../../contracts/digest.js";
+import { digest, sameValue } from "../../contracts/digest.js";
 import { InputError } from "../../contracts/errors.js";
 import { amountShown, type Escalation, labelOf, type ShownEffect } from "../../contracts/escalation.js";
 import type { Workflow } from "../../contracts/workflow.js";
@@ -38,18 +38,18 @@ export function previewEdit(
   return { digest: digest(args), before, after, beyond };
 }
 
-/** It takes the focus, so that it is in sight and is read out, and a second Enter approves nothing. */
+/** The card takes the focus, so that it is in sight and is read out, and a second Enter approves nothing. */
 export function previewCard({ before, after, beyond }: EditPreview): Content {
   const rows = after.arguments.flatMap((argument) => {
     const was = before.arguments.find(({ name }) => name === argument.name);
-    return digest(was?.value) === digest(argument.value)
+    return sameValue(was?.value, argument.value)
       ? []
       : [[labelOf(argument), changed(was && argumentInWords(was), argumentInWords(argument))]];
   });
   const [from, to] = [before, after].map(amountInWords);
   return html`<section class="preview stack" aria-label="Your changes" tabindex="-1" autofocus>
     <h2>Check your changes. Nothing has run yet.</h2>
-    ${definitions({ ...Object.fromEntries(rows), "At stake": from === to ? to : changed(from, to ?? "unknown") })}
+    ${definitions({ ...Object.fromEntries(rows), "At stake": from === to ? to : changed(from, to ?? "Unknown amount") })}
     ${before.firstApprover && html`<p>This voids the approval of ${before.firstApprover}.</p>`}
     ${after.twoApprovers && html`<p>As edited, it needs a second person's approval after yours.</p>`}
     ${beyond && html`<p><b>This is beyond your authority:</b> ${beyond}.</p>`}

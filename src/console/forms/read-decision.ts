@@ -81,7 +81,7 @@ function takeOver({ typed, fields }: PostedForm): object {
   };
 }
 
-/** These read the forms that `decision-forms.ts` writes by hand. */
+/** The readers of the kinds that have forms of their own in `decision-forms.ts`. */
 const OVERRIDES: Partial<Record<DecisionType, (form: PostedForm) => object>> = {
   reject,
   edit,

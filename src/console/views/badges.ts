@@ -31,9 +31,20 @@ export function kindTags({ reason, effect }: Escalation): Content {
 }
 
 export function limitTag({ reason, effect }: Escalation, workflow: string, approver: Approver): Content {
-  const isOver =
-    reason === "approval" && beyondAuthority(approver, { workflow, amount: amountShown({ effect }) });
-  return isOver ? tag("warn", "Over your limit") : null;
+  const amount = amountShown({ effect });
+  if (reason !== "approval" || !beyondAuthority(approver, { workflow, amount })) return null;
+  return tag("warn", Number.isNaN(amount) ? "May be over your limit" : "Over your limit");
+}
+
+/** A question's workflow, the role that proposed its effect, and its age. */
+export function origin(
+  { reason, envelope }: Escalation,
+  workflow: string,
+  raisedAt: string,
+  now: Date,
+): Content {
+  const from = reason === "approval" && `from ${envelope.handoffFrom} · `;
+  return html`<span>${workflow} · ${from}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>`;
 }
 
 /** A session that used the stand-in is tagged, so that its rules never pass for a language model. */

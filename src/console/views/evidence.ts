@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { sameValue } from "../../contracts/digest.js";
 import type { TracedArgument } from "../../contracts/effect.js";
-import { labelOf, type ShownEffect } from "../../contracts/escalation.js";
+import { amountShown, labelOf, type ShownEffect } from "../../contracts/escalation.js";
 import { type Fact, type Source, Standing } from "../../contracts/fact.js";
 import type { Json } from "../../contracts/json.js";
 import type { LedgerEvent } from "../../contracts/ledger-event.js";
@@ -57,8 +57,12 @@ const isLetter = (basis: TracedArgument["basis"], given: Json) =>
 export const argumentInWords = ({ value: given, text }: TracedArgument) =>
   text ? prose(text) : value(given);
 
-export const amountInWords = ({ amount, amountText }: ShownEffect) =>
-  amountText ?? (amount === undefined ? undefined : figure(amount));
+/** What is at stake, or nothing if the effect has no amount and risks no money. */
+export function amountInWords(effect: ShownEffect | null): string | undefined {
+  const amount = amountShown({ effect });
+  if (amount === undefined) return undefined;
+  return effect?.amountText ?? (Number.isNaN(amount) ? "Unknown amount" : figure(amount));
+}
 
 export const changed = (from: Content, to: Content) =>
   html`${from && html`<del>${from}</del> → `}<ins>${to}</ins>`;

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { DECISIONS, type DecisionType } from "../../contracts/decision.js";
+import { DECISIONS, type Decision } from "../../contracts/decision.js";
 import { type Escalation, labelOf, partiesTo } from "../../contracts/escalation.js";
 import type { FailureType } from "../../contracts/return-packet.js";
 import { bullets, type Content, definitions, prose } from "./parts.js";
@@ -39,7 +39,10 @@ export function headingOf(escalation: Escalation): string {
 }
 
 /** What a person did, in the words of the button that they pressed. With no effect, nothing is approved or rejected. */
-export function pastTenseOf(type: DecisionType, escalation: Escalation | null | undefined): string {
+export function pastTenseOf(decision: Decision, escalation: Escalation | null | undefined): string {
+  const { type } = decision;
+  const ruling = type === "answer" && escalation?.sides?.find(({ role }) => role === decision.side)?.ruling;
+  if (ruling) return `ruled “${ruling}”`;
   if (escalation?.effect === null && type === "approve") return "had it tried again";
   if (escalation?.effect === null && type === "reject") return "gave up";
   return DECISIONS[type].pastTense;

@@ -198,7 +198,7 @@ function toStaff({ escalation, why, claims, refusals, decided, wentOn }: StaffHa
   };
   return {
     gist: escalation && headingOf(escalation),
-    note: decided && `${who(decided)} ${pastTenseOf(decided.decision.type, escalation)}`,
+    note: decided && `${who(decided)} ${pastTenseOf(decided.decision, escalation)}`,
     sections,
   };
 }
@@ -212,7 +212,7 @@ export function decisionInWords({ changes, ...act }: Decided, escalation?: Escal
       html`${labelled(what)}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
   );
   const said = [decision.type === "answer" && decision.text, decision.reason].flatMap((text) => text || []);
-  return html`<p>${who(act)} ${pastTenseOf(decision.type, escalation)}, ${time(act.at)}</p>
+  return html`<p>${who(act)} ${pastTenseOf(decision, escalation)}, ${time(act.at)}</p>
     ${bullets([...changed, ...bearingOf(act), ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
 }
 

@@ -4,8 +4,9 @@ import type { UrgentItem } from "../../runtime/runtime.js";
 import type { Page as Listed } from "../../runtime/storage/database.js";
 import type { Access } from "../access.js";
 import type { InboxFilter } from "../queries.js";
-import { deadlineTag, kindTags, limitTag, REASONS, RISKS } from "./badges.js";
+import { deadlineTag, kindTags, limitTag, origin, REASONS, RISKS } from "./badges.js";
 import { claimTag } from "./claim.js";
+import { amountInWords } from "./evidence.js";
 import { headingOf } from "./explain.js";
 import type { Page } from "./layout.js";
 import {
@@ -18,8 +19,8 @@ import {
   unverifiedNotices,
   workflowFilter,
 } from "./listing.js";
-import { type Content, nothing, prose, questionUrl, time } from "./parts.js";
-import { counted, figure, roughly } from "./text.js";
+import { type Content, nothing, prose, questionUrl } from "./parts.js";
+import { counted } from "./text.js";
 
 const CLAIMANTS = { me: "Me", nobody: "Nobody" };
 
@@ -29,7 +30,7 @@ export function inboxPage(
   { items, total, unverified }: Listed<UrgentItem> & { unverified: Unverified[] },
   receipt: Content,
 ): Page {
-  const { q, workflow, reason, risk, claimed, offset } = query;
+  const { q, workflow, reason, risk, claimed } = query;
   const filters = [
     searchBox(q),
     workflowFilter(access, workflow),
@@ -37,7 +38,7 @@ export function inboxPage(
     filter("Risk", "risk", Object.entries(RISKS), risk),
     filter("Claimed by", "claimed", Object.entries(CLAIMANTS), claimed),
   ];
-  const isNarrowed = [q, workflow, reason, risk, claimed, offset].some(Boolean);
+  const isNarrowed = [q, workflow, reason, risk, claimed].some(Boolean);
   const body = html`${heading("Inbox", `${counted(total, "question")}, by deadline and then by risk`, filters)}
   ${receipt} ${unverifiedNotices(unverified)}
   ${
@@ -51,12 +52,12 @@ export function inboxPage(
 }
 
 function row(item: UrgentItem, access: Access, inbox: string) {
-  const { id, workflow, envelope, effect, raisedAt, claimedBy, reason, context } = item;
+  const { id, workflow, effect, raisedAt, claimedBy, context } = item;
   const subject = item.about ?? item.subject;
   const { approver } = access;
   const now = access.now();
   const question = headingOf(item);
-  const amount = effect?.amount;
+  const amount = amountInWords(effect);
   return html`<li>
     <div class="what">
       <a class="whole" href="${questionUrl(id, inbox)}"><bdi>${question}</bdi></a>
@@ -66,11 +67,11 @@ function row(item: UrgentItem, access: Access, inbox: string) {
         ${limitTag(item, workflow, approver)}
         ${claimedBy && claimTag(claimedBy, approver)}
         ${forWhom(context)}
-        <span>${workflow} · ${reason === "approval" && `from ${envelope.handoffFrom} · `}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
+        ${origin(item, workflow, raisedAt, now)}
       </p>
     </div>
     <div class="stake">
-      ${amount !== undefined && html`<b title="At stake">${effect?.amountText ?? figure(amount)}</b>`} ${deadlineTag(item, now)}
+      ${amount && html`<b title="At stake">${amount}</b>`} ${deadlineTag(item, now)}
     </div>
   </li>`;
 }

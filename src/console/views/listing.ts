@@ -10,8 +10,10 @@ import { capitalised, figure } from "./text.js";
 export const optionsOf = (names: readonly string[]) =>
   names.map((name): Option => [name, capitalised(words(name))]);
 
+/** What is chosen is always offered, even a workflow that was removed, or a narrowed list would say "All". */
 export function filter(label: string, name: string, options: readonly Option[], chosen: string | undefined) {
-  return labelled(label, select(name, [["", "All"], ...options], chosen));
+  const other: Option[] = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen]] : [];
+  return labelled(label, select(name, [["", "All"], ...options, ...other], chosen));
 }
 
 export function workflowFilter({ workflows }: Access, chosen: string | undefined): Markup {
@@ -86,8 +88,8 @@ export function pager(query: { limit: number; offset: number }, total: number): 
     html`<a class="button" href="?${searchOf({ ...query, offset: to })}">${text}</a>`;
   const end = Math.min(offset + limit, total);
   return html`<nav class="pager" aria-label="Pages">
-    ${offset < total && html`<span class="quiet">${figure(offset + 1)} to ${figure(end)} of ${figure(total)}</span>`}
-    ${offset > 0 && link("Previous", Math.max(Math.min(offset, total) - limit, 0))}
+    <span class="quiet">${figure(offset + 1)} to ${figure(end)} of ${figure(total)}</span>
+    ${offset > 0 && link("Previous", Math.max(offset - limit, 0))}
     ${end < total && link("Next", end)}
   </nav>`;
 }

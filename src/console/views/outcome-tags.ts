@@ -25,7 +25,7 @@ export interface Outcome {
 
 type Effect = Pick<EffectAccount, "name" | "status">;
 
-const STATUSES: Record<EffectStatus, string> = {
+export const EFFECT_STATUSES: Record<EffectStatus, string> = {
   pending: "awaits approval",
   approved: "approved, yet to run",
   done: "done",
@@ -36,10 +36,8 @@ const STATUSES: Record<EffectStatus, string> = {
 };
 
 function effectOutcome({ name, status }: Effect, workflow?: Workflow): Outcome {
-  return {
-    tone: status === "withdrawn" ? "warn" : toneOf(status),
-    text: `${effectLabel(name, workflow)} ${STATUSES[status]}`,
-  };
+  const tone = status === "withdrawn" ? "warn" : toneOf(status);
+  return { tone, text: `${effectLabel(name, workflow)} ${EFFECT_STATUSES[status]}` };
 }
 
 /** Where a session or a run stands, and what became of its effects. Those that ended alike share a tag. */
@@ -101,9 +99,9 @@ function ofStaff(
   workflow?: Workflow,
 ): Outcome | undefined {
   if (!decided) return undefined;
-  const { type } = decided.decision;
-  const text = capitalised(pastTenseOf(type, escalation));
-  if (DECISIONS[type].effect === "rejected") return { tone: "bad", text };
+  const { decision } = decided;
+  const text = capitalised(pastTenseOf(decision, escalation));
+  if (DECISIONS[decision.type].effect === "rejected") return { tone: "bad", text };
   const effect = effects.find(({ id }) => id === escalation?.effect?.id);
   if (!effect) return { tone: "plain", text };
   const result = effectOutcome(effect, workflow);

@@ -15,7 +15,7 @@ import type { SessionView } from "../../runtime/views.js";
 import type { Access } from "../access.js";
 import type { QuestionWithEvents } from "../lookup.js";
 import { attachmentCards } from "./attachments.js";
-import { deadlineTag, kindTags, limitTag, standInTag } from "./badges.js";
+import { deadlineTag, kindTags, limitTag, origin, standInTag } from "./badges.js";
 import { claiming } from "./claim.js";
 import { decideCard, type Posted } from "./decide.js";
 import { citing, factGroups } from "./evidence.js";
@@ -25,15 +25,17 @@ import type { Page } from "./layout.js";
 import { forWhom } from "./listing.js";
 import { effectAsItStands } from "./outcome.js";
 import { bullets, type Content, definitions, notice, prose, questionUrl, sessionUrl, time } from "./parts.js";
-import { inPlainWords, roughly } from "./text.js";
+import { inPlainWords } from "./text.js";
 
 const TOO_LATE = "This page was out of date, so what you just sent has changed nothing.";
+const BEHIND = html`<p>A claim or a message still waits for a worker, so this page does not show it yet.</p>
+  <a class="button" href="">Look again</a>`;
 
 /** The question first, then the exact effect, the evidence, the risks, the recommendation, and the forms. */
 export function questionPage(
   access: Access,
   { question, events }: QuestionWithEvents,
-  { messages, context }: SessionView,
+  { messages, context, status }: SessionView,
   posted?: Posted,
   inbox?: string,
 ): Page {
@@ -46,7 +48,7 @@ export function questionPage(
   }
 
   const { envelope } = escalation;
-  const definition = access.workflows.find(({ name }) => name === workflow);
+  const definition = access.workflow(workflow);
   const isOpen = !settled && !lapsed;
   const now = access.now();
   // An approval and a conflict say for themselves what they are about.
@@ -58,12 +60,13 @@ export function questionPage(
       <div class="meta">
         ${kindTags(escalation)} ${isOpen && limitTag(escalation, workflow, access.approver)}
         ${!settled && deadlineTag(escalation, now)} ${standInTag(events)} ${forWhom(context)}
-        <span>${workflow} · ${escalation.reason === "approval" && `from ${envelope.handoffFrom} · `}${time(raisedAt, `${roughly(raisedAt, now)} ago`)}</span>
+        ${origin(escalation, workflow, raisedAt, now)}
         <span class="meta">${links} ${isOpen && html`<a class="to-forms" href="#decide">Decide</a>`}</span>
         ${isOpen && claiming(question, access)}
       </div>
     </header>
     ${posted?.why && (isOpen ? notice("bad", html`<b>Not done.</b> ${prose(posted.why)}`) : notice("warn", TOO_LATE))}
+    ${isOpen && status === "queued" && notice("info", BEHIND)}
     ${staleness(question, howSettled(escalation, events), inbox)}
     <div class="columns">
       <div class="stack">${subjectCards(escalation, events, definition)}</div>

@@ -20,14 +20,14 @@ export function sessionsPage(
   query: SessionFilter,
   { items, total }: Listed<ListedSession>,
 ): Page {
-  const { q, workflow, status, since, until, offset } = query;
+  const { q, workflow, status, since, until } = query;
   const filters = [
     searchBox(q),
     workflowFilter(access, workflow),
     filter("Status", "status", STATUSES, status),
     ...dayFilters(query),
   ];
-  const isNarrowed = [q, workflow, status, since, until, offset].some(Boolean);
+  const isNarrowed = [q, workflow, status, since, until].some(Boolean);
   const body = html`${heading("Sessions", `${counted(total, "session")}, the latest to change first`, filters)}
   ${
     items.length > 0
@@ -38,16 +38,15 @@ export function sessionsPage(
   return { title: "Sessions", section: "Sessions", body };
 }
 
-function row(session: ListedSession, { workflows }: Access): Content {
+function row(session: ListedSession, access: Access): Content {
   const { sessionId, workflow, status, dropped, updatedAt, subject, context, effects, decidedBy } = session;
-  const definition = workflows.find(({ name }) => name === workflow);
-  // This is the effect that the subject names.
+  // The last effect with an amount is the one that the subject names.
   const { amount = null, amountText } = effects.findLast((effect) => effect.amount !== null) ?? {};
   return html`<li>
     <div class="what">
       <a class="whole" href="${sessionUrl(sessionId)}"><bdi>${subject ?? `Session ${sessionId}`}</bdi></a>
       <p class="meta">
-        ${outcomeTags(status, effects, definition)} ${dropped && stateTag(dropped)} ${forWhom(context)}
+        ${outcomeTags(status, effects, access.workflow(workflow))} ${dropped && stateTag(dropped)} ${forWhom(context)}
         ${decidedBy.length > 0 && html`<span>Decided by ${prose(decidedBy.join(", "))}</span>`}
       </p>
       <p class="meta"><span>${workflow} · ${sessionId} · ${time(updatedAt)}</span></p>
