@@ -117,7 +117,7 @@ const OVERRIDES: Partial<Record<DecisionType, Override>> = {
     help: [
       ["reply=WORDS", "words for the user"],
       ["next=ROLE", "the role that goes next"],
-      ["result=JSON", "the step's result, or result.FIELD=VALUE for each"],
+      ["result=JSON", "the step's result, or result.FIELD=VALUE; runs no effect"],
       ["constraint=WORDS", "binds later handoffs; may be repeated"],
       ["grant=KIND:NAME", "read:TOOL, decide:EFFECT or edit:DRAFT"],
     ],

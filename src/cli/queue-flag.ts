@@ -46,7 +46,7 @@ export async function enqueue(
       return stored;
     }),
   );
-  // It was queued all the same, so that the ledger records the refusal.
+  // A refused request is queued too, so that the ledger records the refusal.
   if (receipt.refusal) throw new RefusedError(receipt.refusal);
   if (json) return printJson({ ...receipt, queue: name });
 

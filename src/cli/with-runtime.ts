@@ -77,7 +77,7 @@ export async function withTallies<T>(
 ): Promise<T> {
   if (missingDataDir()) return read((await import("../runtime/storage/memory-storage.js")).memoryStorage());
   return withRuntime(({ workflows }, storage) => {
-    // It is no error, since a workflow's ledgers outlive its definition.
+    // An unknown name is no error, since a workflow's ledgers outlive its definition.
     if (workflow !== undefined && !workflows.some(({ name }) => name === workflow))
       console.error(
         inline(`No workflow is named "${workflow}" now, so only stored sessions of that name can count.`),

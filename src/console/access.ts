@@ -156,7 +156,7 @@ export class Access {
       const decision = read(escalation, workflow);
       return await this.run(await this.runtime.mailbox.decide(decision, this.approver));
     } catch (error) {
-      // An outsider's attempt gets as far as the ledger, but they do not learn what else is wrong with it.
+      // Someone with no authority in this workflow gets only a 403, so that no other error tells them of the question.
       if (error instanceof InputError || error instanceof RefusedError) this.permitted(session);
       throw error;
     }

@@ -10,7 +10,7 @@ import { typedIn } from "./forms/read-fields.js";
 import { limitBody } from "./guards.js";
 import { KEPT } from "./sign-in/pages.js";
 import { askToTakeClaim } from "./views/claim.js";
-import type { Posted } from "./views/decide.js";
+import type { Posted } from "./views/decide-card.js";
 import { render } from "./views/layout.js";
 import { questionUrl, sessionUrl } from "./views/parts.js";
 import { questionPage } from "./views/question.js";

@@ -51,7 +51,7 @@ export function readOwnFields(type: DecisionType, typed: JsonObject): JsonObject
   return Object.fromEntries(Object.entries(typed).map(([name, text]) => [name, read(name, text)]));
 }
 
-/** Every account of these kinds tells of their fields in words of its own, or by the `changes` that they made. */
+/** The fields of these kinds are left out of `detailsOf`, since each view words them itself or lists their `changes`. */
 const TOLD_OTHERWISE: DecisionType[] = ["edit", "answer", "take_over"];
 
 /** A line for each field of its own that a decision was given, such as `until: Monday`. */

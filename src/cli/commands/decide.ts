@@ -15,11 +15,7 @@ export const decideCommand = new Command("decide")
   .addOption(queueOption())
   .addHelpText("after", setHelp())
   .action((id: string, type: string, flags: DecisionFlags & JsonFlag) => {
-    const decision = decisionFromFlags(
-      id,
-      DecisionType.parse(DecisionType.options.find((each) => asArgument(each) === type)),
-      flags,
-    );
+    const decision = decisionFromFlags(id, DecisionType.parse(type.replaceAll("-", "_")), flags);
     if (wantsQueue(flags)) return enqueue((mailbox) => mailbox.decide(decision), flags);
     return drive((runtime) => runtime.decide(decision), flags);
   });

@@ -2,7 +2,7 @@ import { textOf } from "../../contracts/json.js";
 import type { SentMessage } from "../../contracts/tail.js";
 import { detailsOf } from "../../ledger/decision-fields.js";
 import { UNKNOWN } from "../../ledger/events.js";
-import type { EffectAccount, Responsible } from "../../ledger/replay/effects.js";
+import type { EffectAccount } from "../../ledger/replay/effects.js";
 import type {
   Decided,
   HandoffAccount,
@@ -12,10 +12,13 @@ import type {
   StaffHandoff,
 } from "../../ledger/replay/handoff-account.js";
 import {
+  approvalsInWords,
   bearingOf,
   contentOf,
-  interimInWords,
+  failedCheckInWords,
   privilegeInWords,
+  responsibleInWords,
+  returnInWords,
   senderOf,
   who,
   words,
@@ -46,8 +49,8 @@ export function showEffect(effect: EffectAccount): string {
   return showAccount(`${name} ${textOf(args)}: ${unknown.status ? UNKNOWN : words(status)}`, {
     Handoff: `${handoffId}, by ${role}`,
     Risk: risk && words(risk),
-    Responsible: unknown.responsible ? UNKNOWN : showResponsible(responsible),
-    Approvals: effect.approvals?.map((each) => `${showResponsible(each)}${each.isVoid ? ": void" : ""}`),
+    Responsible: unknown.responsible ? UNKNOWN : responsibleInWords(responsible),
+    Approvals: approvalsInWords(effect),
     Override: overridden.length > 0 ? overridden : "none",
     Refused: refusals.map(showRefusal),
     Privilege: unknown.raisedPrivilege ? UNKNOWN : privilege,
@@ -68,12 +71,11 @@ function roleFields({ parallel, sent, raisedPrivilege, refusal, returned, review
     Beside: parallel.join(", "),
     ...(sent && sentFields(sent)),
     Privilege: raisedPrivilege && privilegeInWords(raisedPrivilege),
-    Refused: refusal && `${words(refusal.check)}: ${refusal.missing.join(", ")}`,
+    Refused: refusal && failedCheckInWords(refusal),
     Rounds: returned?.rounds?.flatMap(showMessage),
     Corrections: returned?.corrections?.flatMap(showMessage),
     "Came back": packet && [
-      interimInWords(returned) ??
-        [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),
+      returnInWords(returned),
       ...(packet.result === null ? [] : [`result ${textOf(packet.result)}`]),
       ...packet.missing.map((lack) => `lacks ${lack}`),
       ...packet.effects.map(({ name }) => `proposes ${name}`),
@@ -131,12 +133,4 @@ function showDecision(decided: Decided): string {
 
 function showRefusal({ decision, why, ...act }: RefusedDecision): string {
   return `${words(decision.type)} by ${who(act)}: ${why}`;
-}
-
-function showResponsible(responsible: Responsible | null): string {
-  if (!responsible) return "nobody has approved it";
-  const { kind, name, identity, approver } = responsible;
-  if (kind === "role") return `${name}, since it needs no approval`;
-  const limit = approver?.limit === undefined ? "" : `, with a limit of ${approver.limit}`;
-  return identity ? `${who({ by: name, identity })}${limit}` : name;
 }

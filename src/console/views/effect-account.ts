@@ -3,14 +3,13 @@ import type { TracedArgument } from "../../contracts/effect.js";
 import { labelOf } from "../../contracts/escalation.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { UNKNOWN } from "../../ledger/events.js";
-import type { EffectAccount, Responsible } from "../../ledger/replay/effects.js";
-import { privilegeInWords } from "../../ledger/replay/wording.js";
+import type { EffectAccount } from "../../ledger/replay/effects.js";
+import { approvalsInWords, privilegeInWords, responsibleInWords } from "../../ledger/replay/wording.js";
 import { presentEffect } from "../../nodes/present-effect.js";
+import { decisionInWords, refusalInWords } from "./decision.js";
 import { argumentInWords } from "./evidence.js";
-import { decisionInWords, refusalInWords } from "./handoff.js";
 import { effectLabel } from "./labels.js";
 import { bullets, type Content, definitions, prose, stateTag, tag } from "./parts.js";
-import { figure } from "./text.js";
 
 /** What came of an effect, and who answers for it. */
 export function effectAccountCard(effect: EffectAccount, workflow?: Workflow): Content {
@@ -26,9 +25,7 @@ export function effectAccountCard(effect: EffectAccount, workflow?: Workflow): C
       Arguments: definitions(Object.fromEntries(shown.map((each) => [labelOf(each), argumentInWords(each)]))),
       "Proposed by": html`<a href="#${handoffId}">${role}</a>`,
       Responsible: unknown.responsible ? UNKNOWN : responsibleInWords(responsible),
-      Approvals: bullets(
-        effect.approvals?.map((each) => [responsibleInWords(each), each.isVoid && ": void"]),
-      ),
+      Approvals: bullets(approvalsInWords(effect)),
       Overrides: [...overrides.map((each) => decisionInWords(each)), unknown.overrides && UNKNOWN],
       Refused: bullets(refusals.map(refusalInWords)),
       "Raised privilege": raisedPrivilege
@@ -37,11 +34,4 @@ export function effectAccountCard(effect: EffectAccount, workflow?: Workflow): C
       Outcome: outcome && prose(outcome),
     })}
   </section>`;
-}
-
-function responsibleInWords(responsible: Responsible | null): Content {
-  if (!responsible) return "Nobody has approved it";
-  const { name, identity, approver } = responsible;
-  const limit = approver?.limit;
-  return [name, identity && ` (${identity})`, limit !== undefined && `, with a limit of ${figure(limit)}`];
 }

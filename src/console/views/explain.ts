@@ -1,5 +1,4 @@
 import { html } from "hono/html";
-import { DECISIONS, type Decision } from "../../contracts/decision.js";
 import { type Escalation, labelOf, partiesTo } from "../../contracts/escalation.js";
 import type { FailureType } from "../../contracts/return-packet.js";
 import { bullets, type Content, definitions, prose } from "./parts.js";
@@ -36,16 +35,6 @@ export function headingOf(escalation: Escalation): string {
   }
   const parties = partiesTo(escalation).map(({ role }) => inPlainWords(role));
   return parties.length > 1 ? `${new Intl.ListFormat("en").format(parties)} disagree` : question;
-}
-
-/** What a person did, in the words of the button that they pressed. With no effect, nothing is approved or rejected. */
-export function pastTenseOf(decision: Decision, escalation: Escalation | null | undefined): string {
-  const { type } = decision;
-  const ruling = type === "answer" && escalation?.sides?.find(({ role }) => role === decision.side)?.ruling;
-  if (ruling) return `ruled “${ruling}”`;
-  if (escalation?.effect === null && type === "approve") return "had it tried again";
-  if (escalation?.effect === null && type === "reject") return "gave up";
-  return DECISIONS[type].pastTense;
 }
 
 export function adviceOn({ reason, failure, effect, recommendation }: Escalation): Content {

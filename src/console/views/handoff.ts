@@ -1,28 +1,21 @@
 import { html } from "hono/html";
-import type { Escalation } from "../../contracts/escalation.js";
 import { isObject, type Json, textOf } from "../../contracts/json.js";
 import type { SentMessage } from "../../contracts/tail.js";
 import type { Workflow } from "../../contracts/workflow.js";
-import { detailsOf } from "../../ledger/decision-fields.js";
-import type {
-  Decided,
-  HandoffAccount,
-  RefusedDecision,
-  RoleHandoff,
-  Sent,
-  StaffHandoff,
-} from "../../ledger/replay/handoff-account.js";
+import type { HandoffAccount, RoleHandoff, Sent, StaffHandoff } from "../../ledger/replay/handoff-account.js";
 import {
-  bearingOf,
   contentOf,
+  failedCheckInWords,
   interimInWords,
   privilegeInWords,
+  returnInWords,
   senderOf,
   who,
   words,
 } from "../../ledger/replay/wording.js";
+import { decisionInWords, pastTenseOf, refusalInWords } from "./decision.js";
 import { type Cite, factGroups } from "./evidence.js";
-import { headingOf, pastTenseOf } from "./explain.js";
+import { headingOf } from "./explain.js";
 import type { Outcome } from "./outcome-tags.js";
 import {
   bullets,
@@ -157,15 +150,8 @@ function whatCameBack({ returned, refusal, review }: RoleHandoff): Content {
     ({ name, args, error }) => html`<code>${name} ${args}</code> ${error && prose(error)}`,
   );
   return definitions({
-    Refused: refusal && prose(`${words(refusal.check)}: ${refusal.missing.join(", ")}`),
-    Outcome:
-      packet &&
-      prose(
-        capitalised(
-          interimInWords(returned) ??
-            [words(packet.failure ?? packet.outcome), packet.summary].filter(Boolean).join(": "),
-        ),
-      ),
+    Refused: refusal && prose(failedCheckInWords(refusal)),
+    Outcome: returned && prose(capitalised(returnInWords(returned))),
     Result: packet && packet.result !== null && value(packet.result),
     Read: bullets(reads),
     Lacks: bullets(packet?.missing.map(prose)),
@@ -201,21 +187,4 @@ function toStaff({ escalation, why, claims, refusals, decided, wentOn }: StaffHa
     note: decided && `${who(decided)} ${pastTenseOf(decided.decision, escalation)}`,
     sections,
   };
-}
-
-export function decisionInWords({ changes, ...act }: Decided, escalation?: Escalation | null): Markup {
-  const { decision } = act;
-  const labelled = (name: string) =>
-    escalation?.effect?.arguments.find((each) => each.name === name)?.label ?? name;
-  const changed = changes.map(
-    ({ what, from, to }) =>
-      html`${labelled(what)}: ${from !== null && html`<del>${prose(textOf(from))}</del> → `}<ins>${prose(textOf(to))}</ins>`,
-  );
-  const said = [decision.type === "answer" && decision.text, decision.reason].flatMap((text) => text || []);
-  return html`<p>${who(act)} ${pastTenseOf(decision, escalation)}, ${time(act.at)}</p>
-    ${bullets([...changed, ...bearingOf(act), ...detailsOf(decision).map(prose), ...said.map((text) => html`<q>${prose(text)}</q>`)])}`;
-}
-
-export function refusalInWords({ decision, why, ...act }: RefusedDecision): Markup {
-  return prose(`${who(act)} tried to ${words(decision.type)}: ${why}`);
 }

@@ -2,6 +2,7 @@ import { DECISIONS } from "../../contracts/decision.js";
 import type { EffectStatus } from "../../contracts/effect.js";
 import { partiesTo } from "../../contracts/escalation.js";
 import type { Workflow } from "../../contracts/workflow.js";
+import { WAITS } from "../../ledger/metrics/tally.js";
 import type { EffectAccount } from "../../ledger/replay/effects.js";
 import {
   type HandoffAccount,
@@ -11,7 +12,7 @@ import {
 } from "../../ledger/replay/handoff-account.js";
 import type { Run } from "../../ledger/replay/runs.js";
 import { words } from "../../ledger/replay/wording.js";
-import { pastTenseOf } from "./explain.js";
+import { pastTenseOf } from "./decision.js";
 import { effectLabel } from "./labels.js";
 import { type Content, stateTag, type Tone, tag, toneOf } from "./parts.js";
 import { capitalised } from "./text.js";
@@ -75,8 +76,8 @@ function ofRole(
 ): Outcome | undefined {
   const { id, to, sequence, outcome, setback, returned } = handoff;
   if (setback) {
-    const isWait = ["missing_information", "needs_judgement", "effects_unsettled"].includes(setback.failure);
-    return { tone: isWait ? "warn" : "bad", text: capitalised(words(setback.failure)) };
+    const { failure } = setback;
+    return { tone: WAITS.includes(failure) ? "warn" : "bad", text: capitalised(words(failure)) };
   }
   if (outcome !== "passed") return undefined;
   const stopped = effects.find((effect) => effect.handoffId === id && wentWrong(effect));

@@ -15,7 +15,7 @@ export const questionUrl = (id: string, inbox?: string) =>
   `/questions/${encodeURIComponent(id)}${inbox === undefined ? "" : `?${new URLSearchParams({ inbox })}`}`;
 export const sessionUrl = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 
-/** The tone of each status, outcome and standing. Any other is plain. `done` is an effect's, so see `outcome-tags.ts` for a run's. */
+/** The tone of each status, outcome and standing. Any other is plain. `done` here is an effect's: see `outcomeTags` for a run's. */
 const TONES: Record<Exclude<Tone, "plain">, string[]> = {
   good: ["done", "confirmed"],
   info: ["queued", "running", "approved", "stated"],

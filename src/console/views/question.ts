@@ -17,13 +17,13 @@ import type { QuestionWithEvents } from "../lookup.js";
 import { attachmentCards } from "./attachments.js";
 import { deadlineTag, kindTags, limitTag, origin, standInTag } from "./badges.js";
 import { claiming } from "./claim.js";
-import { decideCard, type Posted } from "./decide.js";
+import { decideCard, type Posted } from "./decide-card.js";
+import { decisionInWords } from "./decision.js";
+import { effectAsItStands } from "./effect-as-it-stands.js";
 import { citing, factGroups } from "./evidence.js";
 import { adviceOn, explanation, headingOf } from "./explain.js";
-import { decisionInWords } from "./handoff.js";
 import type { Page } from "./layout.js";
 import { forWhom } from "./listing.js";
-import { effectAsItStands } from "./outcome.js";
 import { bullets, type Content, definitions, notice, prose, questionUrl, sessionUrl, time } from "./parts.js";
 import { inPlainWords } from "./text.js";
 

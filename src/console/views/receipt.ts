@@ -7,7 +7,7 @@ import { effectsIn } from "../../ledger/replay/effects.js";
 import { tell } from "../../ledger/replay/story.js";
 import { raisingOf } from "../../runtime/question.js";
 import type { SessionView } from "../../runtime/views.js";
-import { pastTenseOf } from "./explain.js";
+import { pastTenseOf } from "./decision.js";
 import { EFFECT_STATUSES } from "./outcome-tags.js";
 import { type Content, notice, prose, type Tone, toneOf } from "./parts.js";
 

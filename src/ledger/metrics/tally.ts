@@ -16,7 +16,7 @@ export const TALLY_REVISION = 7;
 export const SIZE_BANDS = [0, 125, 250, 500, 1000, 2000, 4000];
 
 /** A role that stops for one of these goes on later, and so no work is done twice. */
-const WAITS: FailureType[] = ["missing_information", "needs_judgement", "effects_unsettled"];
+export const WAITS: FailureType[] = ["missing_information", "needs_judgement", "effects_unsettled"];
 
 export interface TallyRow extends Counts {
   /** In UTC, such as `2026-03-01`. */

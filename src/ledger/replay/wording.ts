@@ -1,4 +1,6 @@
 import type { SentMessage } from "../../contracts/tail.js";
+import type { PayloadOf } from "../events.js";
+import type { EffectAccount, Responsible } from "./effects.js";
 import {
   type Decided,
   directHandoffIn,
@@ -37,6 +39,31 @@ export function interimInWords(returned: Returned): string | undefined {
   if (handoff) return `handed off to ${handoff.role}: ${handoff.goal}`;
   const called = effectsCalledIn(returned);
   return called.length > 0 ? `called ${called.join(" and ")}, to go on with the outcome` : undefined;
+}
+
+/** How a role's return came out, in one line. */
+export function returnInWords(returned: Returned): string {
+  const { failure, outcome, summary } = returned.packet;
+  return interimInWords(returned) ?? [words(failure ?? outcome), summary].filter(Boolean).join(": ");
+}
+
+/** Which check of the ack a handoff failed, and what it lacked. */
+export function failedCheckInWords({ check, missing }: PayloadOf<"handoff.refused">): string {
+  return `${words(check)}: ${missing.join(", ")}`;
+}
+
+export function responsibleInWords(responsible: Responsible | null): string {
+  if (!responsible) return "nobody has approved it";
+  const { kind, name, identity, approver } = responsible;
+  if (kind === "role") return `${name}, since it needs no approval`;
+  const limit =
+    approver?.limit === undefined ? "" : `, with a limit of ${approver.limit.toLocaleString("en")}`;
+  return identity ? `${who({ by: name, identity })}${limit}` : name;
+}
+
+/** Each approval of an effect that needed two. */
+export function approvalsInWords({ approvals = [] }: EffectAccount): string[] {
+  return approvals.map((each) => `${responsibleInWords(each)}${each.isVoid ? ": void" : ""}`);
 }
 
 /** Who a message of a model's request is from. A result names the call that it answers. */
