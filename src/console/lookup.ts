@@ -7,7 +7,7 @@ import type { Audit } from "../runtime/audit.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { StoredSession } from "../runtime/storage/session-table.js";
 import type { Storage } from "../runtime/storage/storage.js";
-import { isOpen, type QuestionView, questionIn, type SessionView, summaryOf } from "../runtime/views.js";
+import { isUndecided, type QuestionView, questionIn, type SessionView, summaryOf } from "../runtime/views.js";
 
 /** A session's id and workflow, which are enough to check someone's authority over it, or to wake a worker for it. */
 export interface SessionRef {
@@ -85,7 +85,7 @@ function retiredSession(stored: StoredSession, { events, valid }: Audit): MaybeR
     ...summaryOf(stored),
     reply: readable(intact, "turn.ended").at(-1)?.payload.reply ?? null,
     result: {},
-    pending: raisedIn(intact).filter(({ id }) => isOpen(events, id)),
+    pending: raisedIn(intact).filter(({ id }) => isUndecided(events, id)),
     messages: [],
     context: {},
     retired: true,

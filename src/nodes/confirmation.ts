@@ -50,7 +50,7 @@ export const dropUnworkable = (handoffId: string) => async (step: Step) => {
     )
     .map(async (effect) => {
       const objection = await objectionTo(effect, step);
-      return objection ? settle(effect, "failed", objection) : undefined;
+      return objection ? settle(effect, "failed", objection.why) : undefined;
     });
   return inOrder(step, ...(await Promise.all(failures)));
 };

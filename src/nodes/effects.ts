@@ -4,14 +4,14 @@ import { type Effect, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { Session, Update } from "../contracts/session.js";
-import { blockedOn, newTask } from "../contracts/task.js";
+import { blockedOn, newTask, type Task } from "../contracts/task.js";
 import type { EffectCall, EffectDefinition } from "../contracts/workflow.js";
 import { admit } from "../packets/facts.js";
 import { factsOutdatedBy } from "../packets/tool-facts.js";
 import { withdrawEscalation } from "./escalate.js";
 import { whyVoid } from "./gate.js";
 import { addTask, dropTasks, factsNow, inOrder, record, type Step, trustedContext } from "./step.js";
-import { inTime } from "./time-limit.js";
+import { inTime, TimeLimitError } from "./time-limit.js";
 
 /** Records how an effect ended. Words that assumed that it would run are dropped if it has not. */
 export const settle =
@@ -87,17 +87,18 @@ export const withdrawVoid = (effect: Effect, reason?: string) => (step: Step) =>
     latestEffects(session.effects).some(
       (other) => other.name === name && other.status === "pending" && other.handoffId !== handoffId,
     );
-  const again = newTask({
-    role,
-    // The old goal may name the very value that was corrected.
-    goal: `Look again at whether ${name} is called for, on what is known now.`,
-    why: `Your ${name} was withdrawn: ${why}.`,
-    trigger: "retry",
-    turn: session.turn.number,
+  const again = {
+    ...secondLookAt(effect, `Your ${name} was withdrawn: ${why}.`, session),
     firstDeadline: escalation?.overdueSince ?? escalation?.envelope.ackRequiredBefore ?? undefined,
-  });
+  };
   return inOrder(step, withdraw(effect, why), !isUnderWay && addTask(again));
 };
+
+/** A task for the role whose effect did not run. The old goal is not used, since it may name a value that was corrected. */
+export function secondLookAt({ role, name }: Effect, why: string, { turn }: Session): Task {
+  const goal = `Look again at whether ${name} is called for, on what is known now.`;
+  return newTask({ role, goal, why, trigger: "retry", turn: turn.number });
+}
 
 export function escalationOn({ id }: Effect, { pending }: Session) {
   return pending.find(({ effect }) => effect?.id === id);
@@ -136,15 +137,25 @@ export function callOf({ id }: Effect, step: Step, signal: AbortSignal): EffectC
   };
 }
 
-/** Why an effect's precondition keeps it from running, or nothing. */
-export async function objectionTo(effect: Effect, step: Step): Promise<string | undefined> {
-  const definition = step.workflow.effects.get(effect.name);
-  try {
-    const check = (signal: AbortSignal) =>
-      definition?.precondition?.(exactArguments(effect, step), callOf(effect, step, signal));
-    return await inTime(step.workflow, check, step.config.signal);
-  } catch (error) {
-    return `its precondition could not be checked: ${messageOf(error)}`;
+/** Why an effect's precondition keeps it from running, or nothing. It only reads, so one that hangs is tried again. */
+export async function objectionTo(
+  effect: Effect,
+  step: Step,
+): Promise<{ why: string; isUnanswered?: boolean } | undefined> {
+  const { workflow, config } = step;
+  const check = (signal: AbortSignal) =>
+    workflow.effects
+      .get(effect.name)
+      ?.precondition?.(exactArguments(effect, step), callOf(effect, step, signal));
+  for (let attempt = 1; ; attempt += 1) {
+    try {
+      const why = await inTime(workflow, check, config.signal);
+      return why ? { why } : undefined;
+    } catch (error) {
+      const isUnanswered = error instanceof TimeLimitError;
+      if (isUnanswered && attempt < workflow.limits.attempts) continue;
+      return { why: `its precondition could not be checked: ${messageOf(error)}`, isUnanswered };
+    }
   }
 }
 

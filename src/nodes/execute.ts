@@ -8,8 +8,8 @@ import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
 import { readToolOutput } from "../formats/tool-output.js";
 import { asToolRun } from "./as-tool-run.js";
-import { callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
-import { escalate } from "./escalate.js";
+import { callOf, exactArguments, objectionTo, secondLookAt, settle, withdrawVoid } from "./effects.js";
+import { escalate, escalateStuck } from "./escalate.js";
 import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
 import { presentEffect } from "./present-effect.js";
@@ -17,7 +17,13 @@ import { traceArguments } from "./review/trace-arguments.js";
 import { inOrder, type NodeResult, record, type Step, traced } from "./step.js";
 import { inTime } from "./time-limit.js";
 
-type Outcome = { status: "done" | "failed" | "in_doubt"; outcome: string; attachments?: Attachment[] };
+interface Outcome {
+  status: "done" | "failed" | "in_doubt";
+  outcome: string;
+  attachments?: Attachment[];
+  /** It failed only because its precondition gave no answer, so it may still be wanted. */
+  isUnanswered?: boolean;
+}
 
 /** The outcome of an effect whose claim was taken and never settled. */
 const NEVER_REPORTED = "it was started and never reported back";
@@ -31,9 +37,14 @@ export async function execute(step: Step): Promise<NodeResult> {
   const ended = await carryOut(step, effect);
   if (ended === "void") return { update: withdrawVoid(effect)(step), goto: "controller" };
 
-  const { status, outcome, attachments } = ended;
-  const doubt = status === "in_doubt" && askWhetherItHappened(step, effect, outcome);
-  return { update: inOrder(step, settle(effect, status, outcome, attachments), doubt), goto: "controller" };
+  const { status, outcome, attachments, isUnanswered } = ended;
+  const update = inOrder(
+    step,
+    settle(effect, status, outcome, attachments),
+    status === "in_doubt" && askWhetherItHappened(step, effect, outcome),
+    isUnanswered && askWhetherToTryAgain(step, effect, outcome),
+  );
+  return { update, goto: "controller" };
 }
 
 async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
@@ -49,7 +60,7 @@ async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
     if (!holds) return "void";
     const objection = await objectionTo(effect, step);
     step.config.signal?.throwIfAborted();
-    if (objection) return { status: "failed", outcome: objection };
+    if (objection) return { status: "failed", outcome: objection.why, isUnanswered: objection.isUnanswered };
     await listRun(effect, argsDigest, step);
     await step.config.configurable?.stopIfCancelled?.();
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
@@ -121,6 +132,11 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string) {
     evidence: [],
     effect: presentEffect(effect, definition, traceArguments(step, args, step.session.artifacts).traced),
   });
+}
+
+function askWhetherToTryAgain({ session }: Step, effect: Effect, why: string) {
+  const problem = `${effect.name} was agreed to and did not run, because ${why}`;
+  return escalateStuck(problem, { task: secondLookAt(effect, problem, session), failure: "tool_failure" });
 }
 
 /** Stops a session for good. The claims say what became of each open effect, and staff are asked where they cannot. */

@@ -11,7 +11,7 @@ import { createGraph, type Graph } from "../graph/graph.js";
 import { type GraphOptions, partsOf, UNDER_RUNTIME } from "../graph/options.js";
 import type { Parts } from "../nodes/step.js";
 import { Announcer } from "./announcer.js";
-import { versionsOf } from "./resting-state.js";
+import { versionKeyOf } from "./resting-state.js";
 import type { StoredSession } from "./storage/session-table.js";
 import type { Storage } from "./storage/storage.js";
 import { type Signals, Thread } from "./thread.js";
@@ -92,7 +92,7 @@ export class Host {
   /** Records, once, that this version of a workflow and its policy has run. */
   async noteVersions(workflow: Workflow): Promise<void> {
     if (!this.noted.has(workflow))
-      await this.storage.sessions.noteVersions(workflow.name, versionsOf(workflow));
+      await this.storage.sessions.noteVersions(workflow.name, versionKeyOf(workflow));
     this.noted.add(workflow);
   }
 

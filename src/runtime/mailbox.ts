@@ -109,7 +109,7 @@ export class Mailbox {
     const message = parseUserContent(content);
     parseInput(Time, sentAt, "The message's time");
     const resume = { type: "message", text: message.text, sentAt: new Date(sentAt).toISOString() } as const;
-    return this.inOrder(sessionId, async () => {
+    return this.oneAtATime(sessionId, async () => {
       const stored = await this.host.find(sessionId);
       // This throws if the workflow is gone, since no runner would ever take the message.
       this.host.partsFor(stored.workflow);
@@ -175,7 +175,7 @@ export class Mailbox {
   }
 
   /** A session's messages are stored in the order of the calls, even if none of them is awaited. */
-  private inOrder(sessionId: string, store: () => Promise<Receipt>): Promise<Receipt> {
+  private oneAtATime(sessionId: string, store: () => Promise<Receipt>): Promise<Receipt> {
     const mutex = this.sending.get(sessionId) ?? new Mutex();
     this.sending.set(sessionId, mutex);
     return mutex.runExclusive(store).finally(() => mutex.isLocked() || this.sending.delete(sessionId));

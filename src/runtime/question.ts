@@ -25,14 +25,15 @@ export function claimantOf(events: readonly LedgerEvent[], id: string): string |
 /** The question that was raised in place of one that was withdrawn, or for its second approval: the next of its kind in the run. */
 export function successorOf(events: readonly LedgerEvent[], id: string): Escalation | undefined {
   const closing = closingOf(events, id);
-  const asked = raisingOf(events, id)?.payload.escalation;
+  const raising = raisingOf(events, id);
   const isFirstOfTwo = closing?.type === "decision.made" && closing.payload.approval === "first";
-  if (!asked || !(isFirstOfTwo || closing?.type === "escalation.withdrawn")) return undefined;
+  if (!raising || !(isFirstOfTwo || closing?.type === "escalation.withdrawn")) return undefined;
+  const asked = raising.payload.escalation;
   // Review raises the questions of a return before it withdraws those that the role took back.
   const isItsReturn = ({ type, sequence }: LedgerEvent) =>
     type === "handoff.returned" && sequence < closing.sequence;
   const start = (closing.actor === "review" && events.findLast(isItsReturn)) || closing;
-  const later = events.filter(({ sequence }) => sequence > start.sequence);
+  const later = events.filter(({ sequence }) => sequence > Math.max(start.sequence, raising.sequence));
   const end = later.findIndex(({ stateAfter }) => FINISHED.includes(stateAfter));
   const alike = readable(end < 0 ? later : later.slice(0, end), "escalation.raised")
     .map(({ payload }) => payload.escalation)

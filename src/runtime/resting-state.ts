@@ -21,18 +21,18 @@ export function restingStateOf(thread: Thread, now: Time): RestingState {
     events: session?.ledger.length ?? 0,
     head: session?.ledger.hash ?? null,
     wakeAt: isWatched ? nextLook(session, updatedAt) : null,
-    versions: isWatched ? versionsOf(parts.workflow) : null,
+    versions: isWatched ? versionKeyOf(parts.workflow) : null,
   };
 }
 
-export function versionsOf({ version, policy }: Workflow): string {
+export function versionKeyOf({ version, policy }: Workflow): string {
   return JSON.stringify([version, policy.version]);
 }
 
 /** A policy's version is any text. So under one version of a workflow, the policy that first ran later is the newer. */
 export async function refuseIfNewer({ id, versions }: StoredSession, workflow: Workflow, sessions: Sessions) {
   const { name, version, policy } = workflow;
-  const own = versionsOf(workflow);
+  const own = versionKeyOf(workflow);
   if (!versions || versions === own) return;
   const [pausedUnder, pausedPolicy]: [number, string] = JSON.parse(versions);
   if (pausedUnder < version) return;

@@ -39,7 +39,7 @@ export interface QuestionView {
   settled: string | null;
   /** Why it can no longer be decided as it was asked. It is asked afresh when its session is next touched. */
   lapsed: string | null;
-  /** The id of the question that was asked in its place. */
+  /** The id of the latest question that was asked in its place. */
   successor: string | null;
 }
 
@@ -102,13 +102,19 @@ export function questionIn(
     escalation: raising?.payload.escalation ?? null,
     raisedAt: raising?.at ?? null,
     claimedBy: claimantOf(events, id),
-    settled: isOpen(events, id) ? null : whySettled(events, id),
+    settled: isUndecided(events, id) ? null : whySettled(events, id),
     lapsed: null,
-    successor: successorOf(events, id)?.id ?? null,
+    successor: latestInPlaceOf(events, id),
   };
 }
 
-export function isOpen(events: readonly LedgerEvent[], id: string): boolean {
+/** A question may be asked again many times, as when nobody decides it over a weekend. */
+function latestInPlaceOf(events: readonly LedgerEvent[], id: string): string | null {
+  const next = successorOf(events, id)?.id;
+  return next ? (latestInPlaceOf(events, next) ?? next) : null;
+}
+
+export function isUndecided(events: readonly LedgerEvent[], id: string): boolean {
   const raising = raisingOf(events, id);
   if (!raising || closingOf(events, id)) return false;
   // An erased decision or withdrawal no longer names its question, but still bears its handoff's id.

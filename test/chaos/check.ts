@@ -87,7 +87,7 @@ function ofPayment(record) {
     ({ step, pid, at }) => step === "past precondition" && pid === started?.pid && at <= started.at,
   );
   const timedOut = (why) => why?.includes("no answer came");
-  const isExcused = doubt || cancelled || (plan.hang?.at === "precondition" && timedOut(ended?.outcome));
+  const isExcused = doubt || cancelled;
   return {
     [`was paid ${paid} times`]: paid > 1,
     [`ran with ${approvers.size} of ${needed} approvers`]: (started || paid > 0) && !isApproved,

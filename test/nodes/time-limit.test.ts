@@ -55,14 +55,28 @@ describe("an effect that does not return", () => {
 });
 
 describe("the time limit on a workflow's other code", () => {
-  it("fails an effect whose precondition hangs, and does not run it", async () => {
-    const { approve, settled, paid } = desk({ effect: { precondition: never } });
-    await approve();
+  it("tries a precondition again if it hangs", async () => {
+    const { approve, paid } = desk({ effect: { precondition: inOrder(never, () => undefined) } });
 
-    expect(await settled()).toMatchObject([
-      { status: "failed", outcome: expect.stringContaining("no answer") },
-    ]);
-    expect(paid).toEqual([]);
+    expect(await approve()).toMatchObject({ status: "done", pending: [] });
+    expect(paid).toEqual([{ amount: 10 }]);
+  });
+
+  it("asks staff if a precondition keeps hanging, and pays only on a new approval", async () => {
+    const precondition = inOrder(never, never, never, () => undefined);
+    const role = { run: inOrder(proposing(10), proposing(10), {}) };
+    const { session, approve, settled, paid } = desk({ effect: { precondition }, role });
+    const [stuck] = (await approve()).pending;
+
+    expect(stuck).toMatchObject({
+      reason: "stuck",
+      question: expect.stringMatching(/did not run.*no answer/),
+    });
+    expect(await settled()).toMatchObject([{ status: "failed" }]);
+    const [again] = (await session.decide(stuck, "approve")).pending;
+    expect([again.reason, paid]).toEqual(["approval", []]);
+    await session.decide(again, "approve");
+    expect(paid).toEqual([{ amount: 10 }]);
   });
 
   it("shows the user the exact arguments if a confirmation hangs", async () => {

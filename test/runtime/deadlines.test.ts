@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
 import { RefusedError } from "../../src/contracts/errors.js";
-import { versionsOf } from "../../src/runtime/resting-state.js";
+import { versionKeyOf } from "../../src/runtime/resting-state.js";
 import { crashing, inOrder, payment, proposing, sessionOf } from "../fixtures/team.js";
 
 function desk(run, more = {}, effect = {}) {
@@ -71,6 +71,18 @@ describe("a question's deadline", () => {
     expect(await session.events("decision.made")).toEqual([]);
   });
 
+  it("leads from a question that lapsed more than once to the one that waits", async () => {
+    const session = sessionOf(desk(paying).define());
+    const [first] = (await session.start()).pending;
+    session.wait(60);
+    await session.runtime().resume("s1");
+    session.wait(60);
+    const [third] = (await session.runtime().resume("s1")).pending;
+
+    expect(await session.events("escalation.raised")).toHaveLength(3);
+    expect((await session.runtime().question(first.id)).successor).toBe(third.id);
+  });
+
   it("lets a decision stand that was stored in time, however late a runner comes", async () => {
     const { define, paid } = desk(paying);
     const session = sessionOf(define());
@@ -120,7 +132,7 @@ describe("a question's deadline", () => {
     await session.runtime().work("s1");
     session.restart(define());
 
-    expect(await session.storage.sessions.outdated("desk", versionsOf(define()))).toEqual(["s1"]);
+    expect(await session.storage.sessions.outdated("desk", versionKeyOf(define()))).toEqual(["s1"]);
     await session.runtime().work("s1");
     expect(await due(session, "2026-03-01T10:00:00.000Z")).toEqual(["s1"]);
   });

@@ -1,5 +1,5 @@
 import type { Workflow } from "../../contracts/workflow.js";
-import { versionsOf } from "../resting-state.js";
+import { versionKeyOf } from "../resting-state.js";
 import type { Sessions } from "../storage/session-table.js";
 import type { Job, Jobs } from "./job.js";
 
@@ -41,7 +41,7 @@ export class Sweep {
   /** The sessions that wait for a person under another version of their workflow or its policy. */
   async outdated(): Promise<DueSession[]> {
     const byWorkflow = this.workflows.map(async (workflow) => {
-      const ids = await this.sessions.outdated(workflow.name, versionsOf(workflow));
+      const ids = await this.sessions.outdated(workflow.name, versionKeyOf(workflow));
       return ids.map((sessionId): DueSession => ({ sessionId, workflow: workflow.name, cause: "outdated" }));
     });
     return (await Promise.all(byWorkflow)).flat();
