@@ -20,20 +20,17 @@ const FILES = {
 };
 for (const [name, text] of Object.entries(FILES)) await writeFile(join(cwd, name), text);
 
-test("help lists the commands, each of which loads, and a command has help of its own", async () => {
+test("help lists the commands, and every one has help of its own", async () => {
   const help = await baton("--help");
   const names = [...help.stdout.matchAll(/^ {2}(?!help)(\w+) /gm)].map(([, name]) => name);
   expect(help.code).toBe(0);
   expect(names).toEqual(
     expect.arrayContaining(["pack", "run", "send", "resume", "cancel", "chat", "inbox", "decide", "audit"]),
   );
-  // Every command that is named gets loaded, and is then listed under the name that it gives itself.
-  expect(await baton("--help", ...names)).toEqual(help);
-  expect(await baton("run", "--help")).toEqual({
-    code: 0,
-    stdout: expect.stringMatching(/^Usage: baton run .*--session.*--json/s),
-    stderr: "",
-  });
+  for (const name of names) {
+    const stdout = expect.stringMatching(new RegExp(`^Usage: baton ${name} .*--json`, "s"));
+    expect(await baton(name, "--help")).toEqual({ code: 0, stdout, stderr: "" });
+  }
 });
 
 test("--version gives the package's version", async () => {

@@ -21,7 +21,7 @@ async function deleteWorkflows(fork) {
   await edit("langgraph.json", (text) => JSON.stringify({ ...JSON.parse(text), graphs: {} }));
 }
 
-test("a fork with no examples gets a workflow that lints, compiles, and passes its test", async () => {
+test("a fork with no examples gets a workflow that lints, compiles, and passes its test and suite", async () => {
   const fork = await copyOfCheckout();
   const run = shellIn(fork);
   const baton = async (...words) =>
@@ -37,4 +37,8 @@ test("a fork with no examples gets a workflow that lints, compiles, and passes i
   await run("npx", "--no", "--", "biome", "check", "--error-on-warnings", ...files, ...registeredIn);
   expect(await typeErrorsIn(fork)).toBe("");
   await run("npm", "test", "--", `test/workflows/${NAME}.test.ts`);
+  expect(await baton("eval", "--arms", "packet", "--check")).toMatchObject({
+    cases: 1,
+    arms: { packet: { passed: 1, sufficiency: 1 } },
+  });
 }, 240_000);

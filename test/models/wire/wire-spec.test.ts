@@ -274,6 +274,6 @@ test("any schema goes out strict, and any value of it comes back the same", () =
       );
       expect(schema.parse(restore(declared))).toEqual(schema.parse(declared));
     }),
-    { seed: 20, numRuns: 150, endOnFailure: true },
+    { seed: 20, numRuns: 300, endOnFailure: true },
   );
 });
