@@ -1,10 +1,17 @@
-import { type Part, TaskState } from "@a2a-js/sdk";
+import { type Message, type Part, TaskState } from "@a2a-js/sdk";
 import type { Envelope } from "../contracts/envelope.js";
 import { paragraphs } from "../nodes/prompt.js";
 import { renderEnvelope } from "../nodes/role/render-envelope.js";
 
 /** An agent whose card lists this extension takes an envelope, and gives an ack and a return packet, as data. */
 export const HANDOFF_EXTENSION = "urn:baton:handoff:1";
+
+/** The one part of a message by which a Baton takes back another of the same id, whether or not that has arrived. */
+export const WITHDRAWAL = { data: { withdrawn: true } };
+
+export function isWithdrawal({ extensions, parts }: Message): boolean {
+  return extensions.includes(HANDOFF_EXTENSION) && parts.length === 1 && fieldIn(parts, "withdrawn") === true;
+}
 
 /** The states in which a task goes on without its caller. */
 export function isUnderWay(state: TaskState | undefined): boolean {

@@ -12,7 +12,7 @@ export function contextFor(
   flag: string | undefined,
   file?: { context?: unknown; place: string },
 ): unknown {
-  const context = flag === undefined ? file?.context : parseFlag(flag);
+  const context = flag === undefined ? (file?.context ?? undefined) : parseFlag(flag);
   const source = flag === undefined ? `${file?.place}, context` : "--context";
   const place = context === undefined ? `${workflow.name} needs --context` : source;
   parseInput(workflow.context, context === undefined ? {} : context, place);

@@ -66,11 +66,12 @@ type Fields = z.infer<typeof Fields>;
 
 /** LangChain writes a message in two ways: by `JSON.stringify`, and by `toDict`. */
 export function unwrap(value: unknown): unknown {
-  if (!isObject(value) || "role" in value) return value;
+  if (!isObject(value)) return value;
   if (isObject(value.kwargs) && Array.isArray(value.id)) {
     return { ...value.kwargs, type: String(value.id.at(-1)).replace(/Message(Chunk)?$/, "") };
   }
-  return isObject(value.data) ? { ...value.data, type: value.type } : value;
+  const isWhole = "role" in value && ("content" in value || "tool_calls" in value);
+  return isObject(value.data) && !isWhole ? { ...value.data, type: value.type } : value;
 }
 
 /** Reads one of OpenAI's or LangChain's messages. `place` names it in an error. */

@@ -78,7 +78,7 @@ function repliesIn(value: unknown, place: string): unknown[] {
   // Of several choices or generations, an application goes on with the first.
   const [choice] = itemsOf(body.choices ?? body.generations).flat();
   const inner = choice ?? body.messages ?? body.message ?? body.output ?? body.outputBodyJson ?? body.body;
-  if (isObject(fieldsOf(choice).delta))
+  if (isObject(fieldsOf(choice).delta) && !fieldsOf(choice).message)
     throw new InputError(`${place} is one piece of a stream. Log the whole reply.`);
   if (inner != null) return repliesIn(inner, place);
   const calls = body.tool_calls ?? body.toolCalls;

@@ -4,7 +4,7 @@ import { type Effect, latestEffects } from "../contracts/effect.js";
 import { messageOf } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { Session, Update } from "../contracts/session.js";
-import { blockedOn, newTask, type Task } from "../contracts/task.js";
+import { blockedOn, newTask } from "../contracts/task.js";
 import type { EffectCall, EffectDefinition } from "../contracts/workflow.js";
 import { admit } from "../packets/facts.js";
 import { factsOutdatedBy } from "../packets/tool-facts.js";
@@ -87,18 +87,17 @@ export const withdrawVoid = (effect: Effect, reason?: string) => (step: Step) =>
     latestEffects(session.effects).some(
       (other) => other.name === name && other.status === "pending" && other.handoffId !== handoffId,
     );
-  const again = {
-    ...secondLookAt(effect, `Your ${name} was withdrawn: ${why}.`, session),
+  const again = newTask({
+    role,
+    // The old goal may name the very value that was corrected.
+    goal: `Look again at whether ${name} is called for, on what is known now.`,
+    why: `Your ${name} was withdrawn: ${why}.`,
+    trigger: "retry",
+    turn: session.turn.number,
     firstDeadline: escalation?.overdueSince ?? escalation?.envelope.ackRequiredBefore ?? undefined,
-  };
+  });
   return inOrder(step, withdraw(effect, why), !isUnderWay && addTask(again));
 };
-
-/** A task for the role whose effect did not run. The old goal is not used, since it may name a value that was corrected. */
-export function secondLookAt({ role, name }: Effect, why: string, { turn }: Session): Task {
-  const goal = `Look again at whether ${name} is called for, on what is known now.`;
-  return newTask({ role, goal, why, trigger: "retry", turn: turn.number });
-}
 
 export function escalationOn({ id }: Effect, { pending }: Session) {
   return pending.find(({ effect }) => effect?.id === id);

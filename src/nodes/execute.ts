@@ -8,8 +8,8 @@ import { newTurn } from "../contracts/turn.js";
 import type { EffectDefinition } from "../contracts/workflow.js";
 import { readToolOutput } from "../formats/tool-output.js";
 import { asToolRun } from "./as-tool-run.js";
-import { callOf, exactArguments, objectionTo, secondLookAt, settle, withdrawVoid } from "./effects.js";
-import { escalate, escalateStuck } from "./escalate.js";
+import { callOf, exactArguments, objectionTo, settle, withdrawVoid } from "./effects.js";
+import { escalate } from "./escalate.js";
 import { listRun, whyUnwarned } from "./forks.js";
 import { whyVoid } from "./gate.js";
 import { presentEffect } from "./present-effect.js";
@@ -18,11 +18,9 @@ import { inOrder, type NodeResult, record, type Step, traced } from "./step.js";
 import { inTime } from "./time-limit.js";
 
 interface Outcome {
-  status: "done" | "failed" | "in_doubt";
+  status: "done" | "failed" | "in_doubt" | "withdrawn";
   outcome: string;
   attachments?: Attachment[];
-  /** It failed only because its precondition gave no answer, so it may still be wanted. */
-  isUnanswered?: boolean;
 }
 
 /** The outcome of an effect whose claim was taken and never settled. */
@@ -32,35 +30,32 @@ const NEVER_REPORTED = "it was started and never reported back";
 export async function execute(step: Step): Promise<NodeResult> {
   const effect = latestEffects(step.session.effects).find(({ status }) => status === "approved");
   if (!effect) return { update: {}, goto: "controller" };
-  const repeat = await whyUnwarned(effect, step);
-  if (repeat) return { update: withdrawVoid(effect, repeat)(step), goto: "controller" };
-  const ended = await carryOut(step, effect);
-  if (ended === "void") return { update: withdrawVoid(effect)(step), goto: "controller" };
+  const { status, outcome, attachments } = await carryOut(step, effect);
+  if (status === "withdrawn") return { update: withdrawVoid(effect, outcome)(step), goto: "controller" };
 
-  const { status, outcome, attachments, isUnanswered } = ended;
-  const update = inOrder(
-    step,
-    settle(effect, status, outcome, attachments),
-    status === "in_doubt" && askWhetherItHappened(step, effect, outcome),
-    isUnanswered && askWhetherToTryAgain(step, effect, outcome),
-  );
-  return { update, goto: "controller" };
+  const doubt = status === "in_doubt" && askWhetherItHappened(step, effect, outcome);
+  return { update: inOrder(step, settle(effect, status, outcome, attachments), doubt), goto: "controller" };
 }
 
-async function carryOut(step: Step, effect: Effect): Promise<Outcome | "void"> {
+async function carryOut(step: Step, effect: Effect): Promise<Outcome> {
+  const repeat = await whyUnwarned(effect, step);
+  if (repeat) return { status: "withdrawn", outcome: repeat };
+
   const { session, workflow, sessionId, claims, now } = step;
   const definition = workflow.effects.get(effect.name);
-  const holds = definition && !whyVoid(effect, session, workflow, now);
+  const voided = whyVoid(effect, session, workflow, now);
+  const holds = definition && !voided;
   const args = exactArguments(effect, step);
   const argsDigest = digest(args);
 
   // The claim comes first: once an effect may have taken hold, no other check can say that it did not.
   let claim = await claims.find(effect.id);
   if (!claim) {
-    if (!holds) return "void";
+    if (!holds) return { status: "withdrawn", outcome: voided };
     const objection = await objectionTo(effect, step);
     step.config.signal?.throwIfAborted();
-    if (objection) return { status: "failed", outcome: objection.why, isUnanswered: objection.isUnanswered };
+    // A precondition that never answered has not said no. Its role looks again, and whoever agreed is asked anew.
+    if (objection) return { status: objection.isUnanswered ? "withdrawn" : "failed", outcome: objection.why };
     await listRun(effect, argsDigest, step);
     await step.config.configurable?.stopIfCancelled?.();
     const isOurs = await claims.take({ effectId: effect.id, sessionId, argsDigest });
@@ -132,11 +127,6 @@ function askWhetherItHappened(step: Step, effect: Effect, why: string) {
     evidence: [],
     effect: presentEffect(effect, definition, traceArguments(step, args, step.session.artifacts).traced),
   });
-}
-
-function askWhetherToTryAgain({ session }: Step, effect: Effect, why: string) {
-  const problem = `${effect.name} was agreed to and did not run, because ${why}`;
-  return escalateStuck(problem, { task: secondLookAt(effect, problem, session), failure: "tool_failure" });
 }
 
 /** Stops a session for good. The claims say what became of each open effect, and staff are asked where they cannot. */

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { ListTasksRequest, TaskState } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { offerAgents } from "../../src/a2a/offers.js";
-import { textIn } from "../../src/a2a/wire.js";
+import { HANDOFF_EXTENSION, textIn, WITHDRAWAL } from "../../src/a2a/wire.js";
 import { until } from "../fixtures/until.js";
 import { saying, served } from "./served.js";
 
@@ -80,6 +80,27 @@ test("a caller whose context is slow to come holds up no other caller", async ()
   await held;
 
   expect(status.state).toBe(TaskState.TASK_STATE_WORKING);
+});
+
+test("a message that arrives together with its withdrawal starts nothing", async () => {
+  const run = vi.fn(() => ({ reply: "Done." }));
+  const remote = await served(run);
+  const client = await remote.clientOf("shop");
+  const same = { messageId: "m1", contextId: "c1" };
+  const withdrawal = saying("", { ...same, extensions: [HANDOFF_EXTENSION], parts: [WITHDRAWAL] });
+
+  await client.sendMessage({ ...withdrawal, configuration: { returnImmediately: true } });
+  const task = await client.sendMessage(saying("Pay.", same));
+
+  expect(task.status.state).toBe(TaskState.TASK_STATE_CANCELED);
+  expect(run).not.toHaveBeenCalled();
+});
+
+test("a caller's own data withdraws nothing", async () => {
+  const client = await (await served(() => ({ reply: "Done." }))).clientOf("shop");
+  const task = await client.sendMessage(saying("", { parts: [{ data: { withdrawn: true } }] }));
+
+  expect(task.status.state).toBe(TaskState.TASK_STATE_COMPLETED);
 });
 
 test("cancelling a running task stops its role", async () => {

@@ -63,6 +63,10 @@ test("takes a refusal as the assistant's words", () => {
 });
 
 test("a message's own `data` is not taken for LangChain's wrapper", () => {
+  expect(parse({ role: "user", type: "human", data: { content: "Hi" } })).toEqual({
+    role: "user",
+    text: "Hi",
+  });
   expect(parse({ role: "user", content: "Hi", data: { page: "cart" } })).toEqual({
     role: "user",
     text: "Hi",

@@ -2,6 +2,7 @@ import { tool } from "@langchain/core/tools";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { defineWorkflow } from "../../src/contracts/define-workflow.js";
+import { calling, chatOf } from "../fixtures/chat.js";
 import { inOrder, payment, proposing, sessionOf } from "../fixtures/team.js";
 import { until } from "../fixtures/until.js";
 
@@ -62,21 +63,40 @@ describe("the time limit on a workflow's other code", () => {
     expect(paid).toEqual([{ amount: 10 }]);
   });
 
-  it("asks staff if a precondition keeps hanging, and pays only on a new approval", async () => {
+  it("asks for a new approval if a precondition keeps hanging, and pays only on that", async () => {
     const precondition = inOrder(never, never, never, () => undefined);
     const role = { run: inOrder(proposing(10), proposing(10), {}) };
     const { session, approve, settled, paid } = desk({ effect: { precondition }, role });
-    const [stuck] = (await approve()).pending;
+    await approve();
 
-    expect(stuck).toMatchObject({
-      reason: "stuck",
-      question: expect.stringMatching(/did not run.*no answer/),
-    });
-    expect(await settled()).toMatchObject([{ status: "failed" }]);
-    const [again] = (await session.decide(stuck, "approve")).pending;
-    expect([again.reason, paid]).toEqual(["approval", []]);
-    await session.decide(again, "approve");
+    const inbox = await session.runtime().inbox();
+    expect([inbox, paid]).toMatchObject([[{ reason: "approval" }], []]);
+    expect(await settled()).toMatchObject([
+      { status: "withdrawn", outcome: expect.stringContaining("no answer") },
+    ]);
+    expect(await session.decide(inbox[0], "approve")).toMatchObject({ status: "done", pending: [] });
     expect(paid).toEqual([{ amount: 10 }]);
+  });
+
+  it("leaves nothing in the inbox once a model has called again and the effect has run", async () => {
+    const { pay, paid } = payment({
+      risk: "harmless",
+      precondition: inOrder(never, never, never, () => undefined),
+    });
+    const roles = { clerk: { purpose: "Pay.", proposes: [pay] } };
+    const chat = await chatOf(defineWorkflow({ name: "desk", roles, limits: { callWithin: "0.05s" } }));
+    const pays = calling("pay", { amount: 10 });
+
+    expect(await chat.say("Pay.", pays, pays, "Paid.")).toMatchObject({ reply: "Paid.", pending: [] });
+    expect(paid).toEqual([{ amount: 10 }]);
+  });
+
+  it("asks staff if the precondition of an effect that runs unasked never answers", async () => {
+    const effect = { risk: "harmless", precondition: never };
+    const { session, paid } = desk({ effect, role: { run: () => proposing(10) } });
+
+    expect((await session.start()).pending).toMatchObject([{ reason: "stuck" }]);
+    expect(paid).toEqual([]);
   });
 
   it("shows the user the exact arguments if a confirmation hangs", async () => {

@@ -18,7 +18,7 @@ import { milliseconds } from "../../contracts/time.js";
 import { RoleFailure } from "../../nodes/role/kit.js";
 import { clip } from "../../packets/clip.js";
 import type { Remote } from "../remote-agent.js";
-import { envelopeAsText, HANDOFF_EXTENSION, isUnderWay } from "../wire.js";
+import { envelopeAsText, HANDOFF_EXTENSION, isUnderWay, WITHDRAWAL } from "../wire.js";
 import { type Agent, connect } from "./connect.js";
 import { returnOf, waitsForStaff, wordsOf } from "./return-of.js";
 
@@ -66,8 +66,7 @@ export async function delegate(
 export async function cancel(remote: Remote, envelope: Envelope): Promise<void> {
   const agent = await connect(remote, AbortSignal.timeout(CANCEL_WITHIN_MS));
   // The opening message may still be on its way. A Baton takes its id once, so after this it can start nothing.
-  if (agent.isBaton)
-    await send(agent, envelope, { messageId: openingIdOf(envelope), parts: [{ data: { withdrawn: true } }] });
+  if (agent.isBaton) await send(agent, envelope, { messageId: openingIdOf(envelope), parts: [WITHDRAWAL] });
   for (const { id, status } of await tasksOf(agent, envelope)) {
     if (isUnderWay(status?.state) || isInterrupted(status?.state))
       await agent.client.cancelTask(CancelTaskRequest.fromJSON({ id }));

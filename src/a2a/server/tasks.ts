@@ -16,7 +16,7 @@ import type { Receipt } from "../../runtime/mailbox.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Storage } from "../../runtime/storage/storage.js";
 import type { Offer } from "../offers.js";
-import { fieldIn, isUnderWay } from "../wire.js";
+import { isUnderWay, isWithdrawal } from "../wire.js";
 import { readMessage } from "./read-message.js";
 import type { Runs } from "./runs.js";
 import { asksToConfirm, statusOf } from "./status-of.js";
@@ -77,7 +77,7 @@ export class Tasks {
     );
     const within = { taskId: id, contextId };
     const history = [...texts]
-      .filter(([requestId]) => requestId.startsWith(prefix))
+      .filter(([requestId, text]) => text && requestId.startsWith(prefix))
       .map(([requestId, text]) => ({
         ...within,
         messageId: requestId.slice(prefix.length),
@@ -124,7 +124,6 @@ export class Tasks {
       { waitMs: Number.POSITIVE_INFINITY, signal: this.backend.signal },
     );
     if ("status" in stored) return stored;
-    if (fieldIn(message.parts, "withdrawn") === true) return this.cancel(stored.sessionId);
     const running = this.runs.run(stored);
     if (!configuration?.returnImmediately) await running;
     return this.get(stored.sessionId, configuration?.historyLength);
@@ -150,6 +149,7 @@ export class Tasks {
     const known = await storage.requests.find(requestId);
     if (known && !known.body) return this.get(known.sessionId);
     if (known) return { requestId, sessionId: known.sessionId, workflow: this.workflow.name };
+    if (isWithdrawal(message)) return this.storeCancelled(contextId, requestId);
 
     const reading = readMessage(message, this.caller.name, new Date().toISOString());
     if ("refusal" in reading) {
@@ -174,6 +174,16 @@ export class Tasks {
     // A packet may quote an earlier "yes", so only the user's own answer can meet a request for confirmation.
     if (reading.isPacket && asksToConfirm(await storage.ledger.read(taskId))) return task;
     return runtime.mailbox.send(taskId, reading.text, undefined, requestId);
+  }
+
+  /** Stores a task whose only request is to be cancelled. That has the withdrawn message's id, so the message finds it. */
+  private async storeCancelled(contextId: string, requestId: string): Promise<Receipt> {
+    const { sessions, requests } = this.backend.storage;
+    const [sessionId, workflow] = [(await this.sessionsIn(contextId)).next, this.workflow.name];
+    await sessions.create({ id: sessionId, workflow });
+    const stamp = { id: requestId, receivedAt: new Date().toISOString() };
+    await requests.add({ ...stamp, sessionId, slot: null, refusal: null, body: { type: "cancel" } });
+    return { requestId, sessionId, workflow };
   }
 
   /** The sessions of a context that can still be read, oldest first, and the id for its next. */

@@ -272,6 +272,12 @@ test.each([
   expect(read({ ...run(["A?"]), outputs })[0].messages.slice(2)).toEqual(replies);
 });
 
+test("reads a whole reply that has an empty delta beside it", () => {
+  const message = { role: "assistant", content: "a" };
+  const readWith = (choice) => read({ ...run(["A?"]), outputs: { choices: [choice] } });
+  expect(readWith({ message, delta: {} })).toEqual(readWith({ message }));
+});
+
 test("refuses a piece of a stream as a reply", () => {
   const outputs = { choices: [{ delta: { content: "a" } }] };
   expect(() => read({ ...run(["A?"]), outputs })).toThrow("output is one piece of a stream");
