@@ -31,11 +31,17 @@ const folder = resolve(cwd, data);
 try {
   const simulation = retailSimulation(folder);
   const ids = simulation.cases.map(({ id }) => id);
-  if (runs) console.log(await checkRecordedRuns(simulation, resolve(cwd, runs)));
+  if (runs) report(await checkRecordedRuns(simulation, resolve(cwd, runs)));
   else evaluate(draw ? ["--cases", drawn(ids, draw).join()] : []);
 } catch (error) {
   if (!(error instanceof InputError)) throw error;
   program.error(error.message, { exitCode: 2 });
+}
+
+function report({ calls, differing }: { calls: number; differing: string[] }): void {
+  console.log(`${calls - differing.length} of ${calls} calls got the recorded result.`);
+  for (const call of differing) console.log(call);
+  if (differing.length > 0) process.exitCode = 1;
 }
 
 function drawn(ids: string[], range: string): string[] {

@@ -11,7 +11,7 @@ const Run = z.object({
 });
 
 /** Makes every call of some recorded runs, in OpenAI's form, and names those that get another result here. */
-export async function checkRecordedRuns(simulation: Simulation<Shop>, file: string): Promise<string> {
+export async function checkRecordedRuns(simulation: Simulation<Shop>, file: string) {
   const runs = readFile(file, (text) =>
     text
       .split(/\r\n?|\n/)
@@ -33,7 +33,7 @@ export async function checkRecordedRuns(simulation: Simulation<Shop>, file: stri
       }
     }
   }
-  return [`${calls - differing.length} of ${calls} calls got the recorded result.`, ...differing].join("\n");
+  return { calls, differing };
 }
 
 async function resultOf(

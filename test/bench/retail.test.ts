@@ -185,7 +185,7 @@ it("gives each role the policy less the other's sections", () => {
   expect(roles.get("pending_orders").instructions).toBe("Be fair.\n## A pending order\nCancel it.");
 });
 
-it("names a recorded call that gets another result", async () => {
+it("fails on a recorded call that gets another result, and names it", async () => {
   const made = (expression, content) => [
     { tool_calls: [{ function: { name: "calculate", arguments: JSON.stringify({ expression }) } }] },
     { content },
@@ -193,7 +193,10 @@ it("names a recorded call that gets another result", async () => {
   const file = join(folder, "runs.jsonl");
   await writeFile(file, JSON.stringify({ id: "r", messages: [...made("1+1", "2"), ...made("2*2", "5")] }));
 
-  expect(await checkRecordedRuns(simulation, file)).toMatch(/^1 of 2 calls.*\nr: calculate.*2\*2/);
+  await expect(bench("--data", folder, "--runs", file)).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^1 of 2 calls.*\nr: calculate.*2\*2/),
+  });
 });
 
 it("skips blank lines among recorded runs, and names a line that is no run", async () => {
