@@ -90,8 +90,10 @@ async function play({ sessions, faults }, people, fleet, atOnce, log) {
       const [{ total, open }] = await storage.reconnecting(() => fleet.server.query(PROGRESS));
       if (total > ended) [ended, lastEnd] = [total, performance.now()];
       isAtRest = total === sessions.length && open === 0 && wasIdle && people.errands.size === 0;
+      // A session keeps its place until its cancellation has been seen through.
+      const freed = ended - people.unfinishedCancellations;
       // A fault that is late holds new sessions back, so that some are left for those after it.
-      const next = sessions.slice(started, Math.min(ended, toCome[0]?.after ?? ended) + atOnce);
+      const next = sessions.slice(started, Math.min(freed, toCome[0]?.after ?? freed) + atOnce);
       started += next.length;
       await Promise.all(next.map((session) => people.start(session)));
     }),

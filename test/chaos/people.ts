@@ -5,6 +5,7 @@ import { isHeld, release } from "../crash/payout.js";
 import { Journal } from "./journal.js";
 
 const PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 8000;
 
 /** The users and approvers of a chaos run. They reach sessions only as the console does: store, then wake. */
 export class People {
@@ -87,7 +88,14 @@ export class People {
     earlier.push(...(await Promise.all(race)).flat());
   }
 
-  /** Cancels again whenever it is told to, as when the runner is frozen or the remote is down. */
+  get unfinishedCancellations() {
+    return [...this.cancelled.values()].filter(({ returned }) => !returned).length;
+  }
+
+  /**
+   * Cancels again whenever it is told to, as when the runner is frozen or the remote is down. The pause grows, or a
+   * remote that is slow would get so many retries that it stayed slow.
+   */
   async cancel({ id, cancel }) {
     const { runtime, storage } = this;
     await sleep(cancel.afterMs);
@@ -100,14 +108,14 @@ export class People {
       release(id);
     };
     this.meanwhile(id, watch());
-    while (!this.hasLeft && !times.returned) {
+    for (let pause = PAUSE_MS; !this.hasLeft && !times.returned; pause *= 2) {
       try {
         await storage.reconnecting(() => runtime.cancel(id));
         times.returned = Date.now();
       } catch (error) {
         if (!(error instanceof RefusedError)) throw error;
         times.refusal = error.message;
-        await sleep(PAUSE_MS);
+        await sleep(Math.min(pause, LONGEST_PAUSE_MS));
       }
     }
   }
