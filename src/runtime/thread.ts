@@ -1,7 +1,7 @@
 import { addAbortListener } from "node:events";
 import type { Callbacks } from "@langchain/core/callbacks/manager";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
-import { type BaseCheckpointSaver, Command } from "@langchain/langgraph";
+import { type BaseCheckpointSaver, Command, END } from "@langchain/langgraph";
 import { describeIssues } from "../contracts/errors.js";
 import type { JsonObject } from "../contracts/json.js";
 import type { LedgerEvent } from "../contracts/ledger-event.js";
@@ -65,7 +65,7 @@ export class Thread {
   /** Finishes what a crash left undone. New input before this would erase the writes of the last step. */
   async recover({ wasInterrupted = true } = {}): Promise<void> {
     const unfinished = await this.catchUp();
-    if (this.session?.ledger.phase === "cancelled") return this.pauseOnDoubts(unfinished);
+    if (this.session?.ledger.phase === "cancelled") return this.pauseOnDoubts();
     if (this.contextProblem()) return;
     // A session that came to rest on a pause only pauses again, which is not worth a trace.
     if (unfinished && !wasInterrupted) await this.run(null, []);
@@ -105,18 +105,18 @@ export class Thread {
     }
     if (!this.state || !this.session || this.session.ledger.phase === "cancelled") return;
     const step = stepOf(this.session, this.parts, this.config);
-    await this.graph.updateState(
-      this.config,
-      toWrites(this.state, step, await cancel(step), "caller"),
-      "reply",
-    );
-    await this.pauseOnDoubts(await this.load());
+    const outcome = await cancel(step);
+    const update = toWrites(this.state, step, outcome, "caller");
+    // The way to the pause is in the same checkpoint as the end, so that no crash can come between them.
+    const goto = outcome.pending?.length ? "human" : END;
+    await this.graph.updateState(this.config, new Command({ update, goto }), "reply");
+    await this.load();
+    await this.pauseOnDoubts();
   }
 
   /** All that a cancelled session still does is to wait for staff's answers on its effects in doubt. */
-  private async pauseOnDoubts(unfinished: boolean): Promise<void> {
-    if (!this.session?.pending.length || this.contextProblem()) return;
-    await this.run(unfinished ? null : new Command({ goto: "human" }));
+  private async pauseOnDoubts(): Promise<void> {
+    if (this.session?.pending.length && !this.contextProblem()) await this.run(null);
   }
 
   private get checkpointer() {
